@@ -1,0 +1,87 @@
+"""Running the `git` program with nothing inherited that could steer it."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import IO, cast
+
+from commit_miner.errors import MinerError
+
+_CHUNK = 1 << 16
+_WITHHELD = ("GIT_", "TYPESAFE_", "JEV_")
+
+
+class GitError(MinerError):
+    """Git failed, or the repository lacks what was asked for."""
+
+
+def stream(
+    args: Sequence[str], env: Mapping[str, str], stdin: bytes = b""
+) -> Generator[bytes, None, None]:
+    """Yield Git's output as it comes, then raise `GitError` if it failed."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
+    try:
+        process = subprocess.Popen(
+            ["git", *args],
+            env={**inherited, "LC_ALL": "C", "GIT_FLUSH": "0", **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except FileNotFoundError:
+        raise MinerError(
+            "Git is not installed, or not on PATH", "Install Git 2.32 or newer."
+        ) from None
+    source, output, errors = cast(
+        "tuple[IO[bytes], ...]", (process.stdin, process.stdout, process.stderr)
+    )
+    complaints: list[bytes] = []
+    # Each pipe has its own thread, so that a full one never stalls the others.
+    helpers = [
+        threading.Thread(target=_feed, args=(source, stdin), daemon=True),
+        threading.Thread(target=lambda: complaints.append(errors.read()), daemon=True),
+    ]
+    for helper in helpers:
+        helper.start()
+    try:
+        while chunk := output.read(_CHUNK):
+            yield chunk
+        status = process.wait()
+        for helper in helpers:
+            helper.join()
+        errors.close()
+    finally:
+        process.kill()
+        process.wait()
+        output.close()
+    if status < 0:
+        # A signal says nothing about the repository, so it must not pass for missing content.
+        raise MinerError(f"Git was stopped by signal {-status}", "Check free memory and try again.")
+    if status:
+        raise GitError(_cause(b"".join(complaints)) or f"git exited with status {status}")
+
+
+def run(args: Sequence[str], env: Mapping[str, str], stdin: bytes = b"") -> bytes:
+    return b"".join(stream(args, env, stdin))
+
+
+def inherit(*prefixes: str) -> dict[str, str]:
+    """The few `GIT_*` variables that a command does take from the user."""
+    return {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
+
+
+def lines(items: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{item}\n" for item in items))
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(OSError), pipe:
+        pipe.write(data)
+
+
+def _cause(stderr: bytes) -> str:
+    said = stderr.decode(errors="replace").splitlines()
+    fatal = [line.removeprefix("fatal: ") for line in said if line.startswith("fatal: ")]
+    return (fatal or said or [""])[0]

@@ -1,0 +1,117 @@
+"""Parsing `git log -p` as it streams."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from commit_miner.history.records import Change, Content, FileChange
+from commit_miner.history.roles import Role, role_of
+
+# Every line of content starts with a sign, so no file can imitate this.
+_SEPARATOR = b"\ndiff --"
+LOG_FORMAT = "--format=diff --commit %H"
+
+_FIRST_HUNK = b"\n@@"
+_SPECIAL_MODE = re.compile(rb"^(?:index|mode|new file|deleted file) .*\b1([26])0000\b", re.M)
+_RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
+_COMBINED_HEADER = re.compile(rb"(@@+)@ (-\S+) .*?(\+\S+) @+(.*)")
+
+
+def parse_log(chunks: Iterable[bytes]) -> Iterator[tuple[str, tuple[FileChange, ...]]]:
+    """Yield each commit's sha and files, only once its output is known to be whole."""
+    sha, files = "", list[FileChange]()
+    for header, patch in _blocks(chunks):
+        if header.startswith(b"commit "):
+            if sha:
+                yield sha, tuple(files)
+            sha, files = header.split()[1].decode(), []
+        elif header.startswith(b"git "):
+            files.append(_file_change(header, patch, _path_in(header)))
+        elif header.startswith(b"cc "):
+            files.extend(_resolution(header, patch))
+    if sha:
+        yield sha, tuple(files)
+
+
+def decode_path(raw: bytes) -> str:
+    return raw.decode(errors="backslashreplace")
+
+
+def _blocks(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """Cut the stream into headers and their hunks, never holding a huge patch twice."""
+    header, patch, tail = b"", io.BytesIO(), b"\n"
+    for chunk in chain(chunks, [_SEPARATOR[1:]]):
+        *ended, rest = (tail + chunk).split(_SEPARATOR)
+        rest, tail = rest[: -len(_SEPARATOR)], rest[-len(_SEPARATOR) :]
+        for index, piece in enumerate((*ended, rest)):
+            if patch.tell():
+                patch.write(piece)
+            else:
+                header += piece
+                if (start := header.find(_FIRST_HUNK)) >= 0:
+                    patch.write(memoryview(header)[start + 1 :])
+                    header = header[:start]
+            if index < len(ended):
+                if patch.tell():
+                    patch.write(b"\n")
+                yield header, patch.getvalue()
+                header, patch = b"", io.BytesIO()
+
+
+def _path_in(header: bytes) -> str:
+    """Without a rename the line is `git a/PATH b/PATH`, so its second half is the path."""
+    both = header.partition(b"\n")[0][len(b"git ") :]
+    return _unquote(both[len(both) // 2 + 1 :])[len("b/") :]
+
+
+def _unquote(path: bytes) -> str:
+    if path.startswith(b'"') and path.endswith(b'"'):
+        path = path[1:-1].decode("unicode_escape").encode("latin-1")
+    return decode_path(path)
+
+
+def _file_change(header: bytes, patch: bytes, path: str) -> FileChange:
+    change: Change = "modified"
+    content: Content = "text"
+    old_path = None
+    if b"\nnew file mode" in header:
+        change = "added"
+    elif b"\ndeleted file mode" in header:
+        change = "deleted"
+    elif rename := _RENAME.search(header):
+        change, old_path, path = "renamed", _unquote(rename[1]), _unquote(rename[2])
+    if b"0000" in header and (mode := _SPECIAL_MODE.search(header)):
+        content, patch = "symlink" if mode[1] == b"2" else "submodule", b""
+    elif not patch and b"\nBinary files " in header:
+        content = "binary"
+    role = Role.SECRET if old_path and role_of(old_path) is Role.SECRET else role_of(path)
+    added, removed = patch.count(b"\n+"), patch.count(b"\n-")
+    patch = b"" if role is Role.SECRET else patch
+    return FileChange(path, role, change, content, old_path, added, removed, patch)
+
+
+def _resolution(header: bytes, combined: bytes) -> Iterator[FileChange]:
+    """What a merge changed itself in one file: nothing, if its parents explain every line."""
+    patch = b"".join(map(_own_hunk, re.split(rb"(?m)^(?=@@@)", combined)[1:]))
+    if patch or b"\nBinary files " in header:
+        yield _file_change(header, patch, _unquote(header.partition(b"\n")[0][len(b"cc ") :]))
+
+
+def _own_hunk(hunk: bytes) -> bytes:
+    """Rewrite a combined hunk against the first parent, with merged-in lines as context."""
+    first, *lines = hunk.removesuffix(b"\n").split(b"\n")
+    header = _COMBINED_HEADER.fullmatch(first)
+    assert header, first
+    parents = len(header[1])
+    new, gone = b"+" * parents, b"-" * parents
+    if not any(line.startswith((new, gone)) for line in lines):
+        return b""
+    kept = [b"@@ %s %s @@%s" % header.group(2, 3, 4)]
+    for line in lines:
+        signs, text = line[:parents], line[parents:]
+        if signs == new or signs.startswith(b"-"):
+            kept.append(signs[:1] + text)
+        elif b"-" not in signs and not signs.startswith(b"\\"):
+            kept.append(b" " + text)
+    return b"\n".join(kept) + b"\n"

@@ -1,0 +1,102 @@
+"""What a file is for, from its path alone: a repository's attributes could hide code."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from commit_miner.errors import MinerError
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    TEST = "test"
+    DOCS = "docs"
+    LOCKFILE = "lockfile"
+    GENERATED = "generated"
+    VENDORED = "vendored"
+    SECRET = "secret"
+
+
+# The first match wins, and anything doubtful is source. Paths are matched with a leading slash.
+_RULES = (
+    (
+        Role.SECRET,
+        r"""(?i) /\.env(\.(?!(example|sample|template|dist|js|ts|py)$)[^/]+)?$ | \.env$ | /\.envrc$
+        | /\.(netrc|npmrc|pypirc|htpasswd|git-credentials|pgpass|my\.cnf|dockercfg|s3cfg)$
+        | /\.(ssh|gnupg|aws|azure|kube|gcloud|password-store)/ | /\.docker/config\.json$
+        | /id_(rsa|dsa|ecdsa|ed25519)$ | \.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate)$
+        | /\.?(credentials?|secrets?)(\.(json|ya?ml|toml|ini|cfg|conf|txt|xml|properties|csv))?$""",
+    ),
+    (Role.VENDORED, r"^/vendor/ | /(node_modules|bower_components|third[_-]party|\.yarn)/"),
+    (
+        Role.LOCKFILE,
+        r"""/(Cargo|Gemfile|Pipfile|Podfile|bun|composer|conan|deno|flake|mix|pdm|pixi|poetry
+             |pubspec|rebar|uv|yarn)\.lock$
+        | /(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json|go\.sum
+           |gradle\.lockfile|Package\.resolved|pylock\.toml)$""",
+    ),
+    (Role.SOURCE, r"^/\.github/workflows/ | /src/main/ | /(CMakeLists|requirements[^/]*)\.txt$"),
+    (
+        Role.GENERATED,
+        r"""\.min\.(js|css)$ | \.(js|css)\.map$ | \.pb\.(go|cc|h)$ | _pb2(_grpc)?\.pyi?$
+        | \.generated\.\w+$ | /__generated__/ | /zz_generated[^/]*$ | ^/dist/.*\.([cm]?js|css)$""",
+    ),
+    (
+        Role.TEST,
+        r"""/([Tt]ests?|__tests__|__mocks__|__fixtures__|__snapshots__|testdata|testsuite|e2e)/
+        | /spec/.*\.rb$ | \.Tests?/ | /test_[^/]+\.(py|rb|c|cc|cpp|vim)$ | /conftest\.py$
+        | [^/]_(test|unittest|spec)\.(go|py|rb|c|cc|cpp|rs|exs|dart|lua)$
+        | [^/]\.(test|spec)\.[cm]?[jt]sx?$ | \.snap$""",
+    ),
+    (
+        Role.DOCS,
+        r"""(?i: \.(md|markdown|rst|adoc|asciidoc|rdoc|pod|po|pot)$
+            | /(docs?|documentation|man)/.*\.(txt|mdx|[1-9]|png|jpe?g|gif|svg|pdf)$
+            | /(readme|changelog|changes|news|authors|licen[cs]e|copying|notice)\.txt$ )
+        | /(README|CHANGELOG|ChangeLog|CHANGES|NEWS|AUTHORS|THANKS|TODO|LICEN[CS]E|COPYING|NOTICE
+           |RELEASE-NOTES)([-_][\w-]+)?$""",
+    ),
+)
+
+
+@lru_cache(maxsize=1 << 15)
+def role_of(path: str) -> Role:
+    return next((role for role, rule in _rules() if rule.search(f"/{path}")), Role.SOURCE)
+
+
+@cache
+def _rules() -> list[tuple[Role, re.Pattern[str]]]:
+    return [(role, re.compile(pattern, re.VERBOSE)) for role, pattern in _RULES]
+
+
+@dataclass(frozen=True)
+class PathRules:
+    """A user's `--include` and `--exclude` patterns, in gitignore syntax."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for patterns in filter(None, (self.include, self.exclude)):
+            _spec(patterns)
+
+    def allows(self, path: str, role: Role, *, by_default: bool = True) -> bool:
+        """Whether an engine reads this file. Exclusion wins, and nothing lets a secret in."""
+        if role is Role.SECRET or (self.exclude and _spec(self.exclude).match_file(path)):
+            return False
+        return by_default or bool(self.include and _spec(self.include).match_file(path))
+
+
+@lru_cache
+def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns)
+    except ValueError as error:
+        raise MinerError(str(error), "Path patterns use gitignore syntax.") from None

@@ -1,0 +1,205 @@
+"""What is known about a commit once an engine has judged it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from commit_miner.history.records import Commit, Hunk
+from commit_miner.redact import mask
+from commit_miner.review import labels as rule
+from commit_miner.review.taxonomy import CWES
+
+Status = Literal["complete", "partial", "failed", "pending"]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Who gave a review's probabilities, and from what value each category counts."""
+
+    engine: str
+    model: str
+    cutoffs: Mapping[str, float]
+    """Has every category that this scorer can judge, and no other."""
+
+    def at(self, threshold: float | None) -> "Scorer":
+        """The same scorer with one cutoff for every category."""
+        if threshold is None:
+            return self
+        return replace(self, cutoffs=dict.fromkeys(self.cutoffs, threshold))
+
+
+class Coverage(NamedTuple):
+    """How much of the diff the scores rest on."""
+
+    kind: Literal["full", "selected", "metadata", "unavailable"] = "unavailable"
+    lines_changed: int = 0
+    lines_read: int = 0
+    lines_in_final: int = 0
+
+
+class FileSummary(NamedTuple):
+    path: str
+    role: str
+    change: str
+    added: int
+    removed: int
+    left_out: str | None = None
+    """Why the engine did not read its content: its role, its kind of content, or `excluded`."""
+    old_path: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A piece of evidence, with credentials masked.
+
+    `text` is unified hunks with their `@@` lines, or plain text when `path` is empty (part of a
+    long message) or it has no such line (a condensed lockfile).
+    """
+
+    path: str
+    text: str
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """How strongly this piece supports `security_fix`, `bug_fix` or `change`, from 0 to 1."""
+    in_final: bool = True
+
+    def hunks(self) -> Iterator[Hunk]:
+        return Hunk.split(self.text.encode())
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A person's lasting call on whether a commit is a security fix."""
+
+    sha: str
+    decision: Literal["confirm", "reject"]
+    by: str
+    at: str
+    """ISO 8601, in UTC."""
+    cwe: str | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Review:
+    """One commit's result. A category that was not judged is absent from `probabilities`."""
+
+    sha: str
+    status: Status = "pending"
+    message: str = ""
+    author: str = ""
+    timestamp: int | None = None
+    parents: tuple[str, ...] = ()
+    is_clean_merge: bool = False
+    scorer: Scorer | None = None
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    cwe_ranking: tuple[str, ...] = ()
+    """The five likeliest CWEs, such as `CWE-79`, supposing that it were a security fix."""
+    coverage: Coverage = field(default_factory=Coverage)
+    files: tuple[FileSummary, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Why it is failed or partial, and anything else that a reader must know."""
+    reasons: tuple[str, ...] = ()
+    """Words of the message that drove the security score."""
+    evidence: Collection[Section] = field(default=(), repr=False, compare=False)
+    """Set by an engine for the store. A saved scan gives it through `SavedScan.evidence`."""
+    verdict: Verdict | None = None
+    reverts: str | None = None
+    reverted_by: str | None = None
+    relanded_by: str | None = None
+
+    @classmethod
+    def of(cls, commit: Commit, **outcome: Any) -> "Review":
+        """A review of `commit`: complete, or partial if it had a problem, unless told otherwise."""
+        status = "failed" if commit.is_missing else "partial" if commit.problem else "complete"
+        warnings = (*filter(None, [commit.problem]), *outcome.pop("warnings", ()))
+        return cls(
+            commit.sha,
+            outcome.pop("status", status),
+            mask(commit.message),
+            commit.author,
+            commit.timestamp,
+            commit.parents,
+            commit.is_clean_merge,
+            warnings=warnings,
+            **outcome,
+        )
+
+    def at(self, threshold: float | None) -> "Review":
+        """The same scores, labelled at another threshold."""
+        if threshold is None or self.scorer is None:
+            return self
+        return replace(self, scorer=self.scorer.at(threshold))
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def date(self) -> str:
+        """The committer's date in UTC, as `YYYY-MM-DD`; empty if it was not read."""
+        if self.timestamp is None:
+            return ""
+        return datetime.fromtimestamp(self.timestamp, UTC).date().isoformat()
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.status in ("complete", "partial")
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """Category ids at or above their cutoff. A clean merge has none: its branch has them."""
+        if self.scorer is None or self.is_clean_merge or not self.is_reviewed:
+            return ()
+        return rule.labels_of(self.probabilities, self.scorer.cutoffs)
+
+    @cached_property
+    def type(self) -> str:
+        if not self.is_reviewed:
+            return rule.FAILED if self.status == "failed" else rule.NOT_ANALYZED
+        if self.is_clean_merge:
+            return rule.MERGE
+        return rule.type_of(self.labels, self.probabilities, has_code=self.coverage.lines_read > 0)
+
+    @property
+    def cwes(self) -> tuple[str, ...]:
+        """The CWEs of a `Security fix`, in the taxonomy's order."""
+        if self.type != rule.SECURITY_FIX:
+            return ()
+        return tuple(cwe.cwe for cwe in CWES if cwe.cwe and cwe.id in self.labels)
+
+
+@dataclass(frozen=True)
+class ModelUsage:
+    """What one resolved model was asked, with the price that held at the time."""
+
+    model: str
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    usd: float | None
+    """None when the model's price is unknown, which is not the same as free."""
+    usd_per_million_input: float | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    models: tuple[ModelUsage, ...] = ()
+    cache_hits: int = 0
+
+    @property
+    def requests(self) -> int:
+        return sum(model.requests for model in self.models)
+
+    @property
+    def input_tokens(self) -> int:
+        return sum(model.input_tokens for model in self.models)
+
+    @property
+    def usd(self) -> float | None:
+        costs = [model.usd for model in self.models]
+        return None if None in costs else sum(filter(None, costs))
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.models + other.models, self.cache_hits + other.cache_hits)
