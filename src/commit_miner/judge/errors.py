@@ -1,0 +1,74 @@
+"""Why a judgment could not be had."""
+
+from typing import TYPE_CHECKING, Literal
+
+from commit_miner.errors import MinerError
+
+if TYPE_CHECKING:
+    from commit_miner.judge.answers import Tokens
+
+Kind = Literal[
+    "no_api_key",
+    "authentication",
+    "billing",
+    "permission_denied",
+    "content_blocked",
+    "too_large",
+    "invalid_request",
+    "not_found",
+    "rate_limit",
+    "server_error",
+    "timeout",
+    "connection",
+    "malformed_response",
+    "cost_cap",
+    "cancelled",
+    "file_access",
+    "invalid_arguments",
+    "configuration",
+]
+
+_RETRYABLE = {"rate_limit", "timeout", "connection", "malformed_response"}
+_FATAL = {
+    "no_api_key",
+    "authentication",
+    "billing",
+    "permission_denied",
+    "not_found",
+    "cost_cap",
+    "configuration",
+}
+
+
+class JudgeError(MinerError):
+    """`usage` is what the host billed for an answer that could not be used."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        message: str,
+        hint: str = "",
+        *,
+        status: int | None = None,
+        request_id: str | None = None,
+        usage: "Tokens | None" = None,
+    ) -> None:
+        super().__init__(message, hint)
+        self.kind = kind
+        self.status = status
+        self.request_id = request_id
+        self.usage = usage
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Workers in other processes send their errors home pickled.
+        return type(self), (self.kind, str(self)), self.__dict__
+
+    @property
+    def retryable(self) -> bool:
+        """The same call may succeed later."""
+        return self.kind in _RETRYABLE or (self.status or 0) >= 500
+
+    @property
+    def is_fatal(self) -> bool:
+        """Every other call would fail in the same way, so a batch should stop."""
+        return self.kind in _FATAL
