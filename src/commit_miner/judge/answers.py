@@ -1,7 +1,7 @@
 """Answers, and the checks that one from outside must pass. `wire` gives the API's own form."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from commit_miner.judge.questions import Choice, Noul, Question, Score, Text
@@ -100,6 +100,8 @@ class Reply:
     model: str
     answers: Mapping[str, Answer]
     usage: Tokens = Tokens()
+    cautions: Mapping[str, str] = field(default_factory=dict)
+    """By question id, why an answer must not be acted on. Only the local judge gives any."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Why a judgment could not be had."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from commit_miner.errors import MinerError
@@ -72,3 +73,13 @@ class JudgeError(MinerError):
     def is_fatal(self) -> bool:
         """Every other call would fail in the same way, so a batch should stop."""
         return self.kind in _FATAL
+
+
+@dataclass
+class Failure(Exception):
+    """One attempt that failed, on its way to the code that decides whether to try again."""
+
+    error: JudgeError
+    retry_after: float | None = None
+    """Seconds, if the host named a wait."""
+    may_be_billed: bool = False

@@ -1,0 +1,106 @@
+"""One request's body, its size in tokens, and how to cut it to a host's limits."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from commit_miner.judge.errors import JudgeError
+from commit_miner.judge.questions import Question, Text
+from commit_miner.judge.settings import Settings
+
+# The tokenizer is not public. These are the middles of the ranges that users have measured.
+_STATE_BYTES_PER_TOKEN = 3.5
+_QUESTION_BYTES_PER_TOKEN = 3.8
+_REQUEST_TOKENS = 260
+_QUESTION_TOKENS = 7
+DENSE_BYTES_PER_TOKEN = 2.3
+"""Compact JSON, the densest of ordinary text: use this to stay under a limit."""
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+
+
+def size_of(value: object) -> int:
+    """Bytes on the wire."""
+    text = _encode(value)
+    return len(text) if text.isascii() else len(text.encode())
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    body: Mapping[str, Any]
+    questions: Mapping[str, Question]
+    state_bytes: int
+    question_bytes: int
+
+    @classmethod
+    def of(cls, model: str, state: Text, questions: Mapping[str, Question]) -> "Request":
+        if not questions or "" in questions:
+            raise JudgeError(
+                "invalid_arguments", "A request needs questions, each with an id", "Add them."
+            )
+        wire = {id_: question.wire() for id_, question in questions.items()}
+        body = {"state": state, "model": model, "questions": wire}
+        try:
+            try:
+                return cls(body, questions, *_sizes(body))
+            except UnicodeEncodeError:  # The API refuses lone surrogates.
+                body = json.loads(_encode(body).encode(errors="replace"))
+                return cls(body, questions, *_sizes(body))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise JudgeError(
+                "invalid_arguments",
+                f"The state or a question cannot be written as JSON: {error}",
+                "Use strings, finite numbers, lists and dictionaries, at most 64 deep.",
+            ) from None
+
+    @property
+    def tokens(self) -> int:
+        """The likely bill."""
+        return round(
+            _REQUEST_TOKENS
+            + self.state_bytes / _STATE_BYTES_PER_TOKEN
+            + self.question_bytes / _QUESTION_BYTES_PER_TOKEN
+            + len(self.questions) * _QUESTION_TOKENS
+        )
+
+    @property
+    def most_tokens(self) -> int:
+        """The highest possible bill: no token is shorter than a byte."""
+        framing = _REQUEST_TOKENS + 64 + len(self.questions) * 2 * _QUESTION_TOKENS
+        return framing + self.state_bytes + self.question_bytes
+
+    @property
+    def is_mostly_questions(self) -> bool:
+        """If it is too large, asking fewer questions at a time may help."""
+        return len(self.questions) > 1 and self.question_bytes > self.state_bytes
+
+    def batches(self, size: int) -> Iterator["Request"]:
+        """The same state with `size` questions at a time."""
+        items = list(self.questions.items())
+        for start in range(0, len(items), size):
+            questions = dict(items[start : start + size])
+            yield Request.of(self.body["model"], self.body["state"], questions)
+
+    def halves(self) -> Iterator["Request"]:
+        return self.batches((len(self.questions) + 1) // 2)
+
+    def partition(self, limits: Settings) -> list["Request"]:
+        """Requests within `limits` that together ask every question. The state is never cut."""
+        if len(self.questions) > limits.request_questions:
+            parts = self.batches(limits.request_questions)
+        elif self.tokens > limits.request_tokens and self._has_room(limits):
+            parts = self.halves()
+        else:
+            return [self]
+        return [request for part in parts for request in part.partition(limits)]
+
+    def _has_room(self, limits: Settings) -> bool:
+        state_tokens = _REQUEST_TOKENS + self.state_bytes / _STATE_BYTES_PER_TOKEN
+        return len(self.questions) > 1 and state_tokens < limits.request_tokens
+
+
+def _sizes(body: Mapping[str, Any]) -> tuple[int, int]:
+    questions = body["questions"].values()
+    wording = [part for question in questions for key, part in question.items() if key != "type"]
+    return size_of(body["state"]), size_of(wording)
