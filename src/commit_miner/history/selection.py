@@ -75,12 +75,11 @@ def select(repository: Repository, selection: Selection, after: Sequence[str] = 
         *(["--full-history", "--simplify-merges"] if selection.paths else []),
         *([f"--max-count={selection.count}"] if selection.count and not by_date else []),
     ]
-    known = filter(None, repository.find_commits(after)) if after else ()
     try:
         listing = repository.run(
-            *("rev-list", "--topo-order", "--timestamp", *options, "--stdin"),
+            *("rev-list", "--topo-order", "--timestamp", *options, "--ignore-missing", "--stdin"),
             *("--", *selection.paths),
-            stdin=git.lines([*revisions, *(f"^{sha}" for sha in known)]),
+            stdin=git.lines([*revisions, *(f"^{sha}" for sha in after)]),
         )
     except GitError as error:
         raise GitError(

@@ -55,7 +55,7 @@ class Source:
         """
         if self.url is None:
             return Repository.open(self.name)
-        clone = clones / hashlib.sha256(self.name.encode()).hexdigest()[:20]
+        clone = self._clone(clones)
         if refresh:
             from filelock import FileLock
 
@@ -63,6 +63,9 @@ class Source:
             with FileLock(clone.with_suffix(".lock"), mode=0o600):
                 self._fetch(self.url, clone, depth)
         return Repository.open(clone)
+
+    def is_cloned(self, clones: Path) -> bool:
+        return _has_head(self._clone(clones))
 
     def web_url(self, repository: Repository) -> str | None:
         """The project's page on its forge, where the URL or the remote `origin` tells."""
@@ -78,13 +81,16 @@ class Source:
             return f"https://{scp['host']}/{_trimmed(scp['path']).lstrip('/')}"
         return None
 
+    def _clone(self, clones: Path) -> Path:
+        return clones / hashlib.sha256(os.fsencode(self.name)).hexdigest()[:20]
+
     def _fetch(self, url: str, clone: Path, depth: int | None) -> None:
         env = git.inherit(*_TRANSPORT) | {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
         try:
             head = git.run(["ls-remote", "--", url, "HEAD"], env).partition(b"\t")[0]
             if not head:
                 raise GitError("it has no commits at HEAD")
-            is_new = not (clone / "objects" / "pack").is_dir() or not _has_head(clone)
+            is_new = not _has_head(clone)
             if is_new:
                 kind = "sha256" if len(head) == 64 else "sha1"
                 init = ["init", "--bare", "--template=", "--shared=0600", f"--object-format={kind}"]
@@ -111,7 +117,10 @@ class Source:
 
 
 def _has_head(clone: Path) -> bool:
-    return Repository(clone, clone, "").find_commits(["HEAD"]) != [None]
+    try:
+        return Repository(clone, clone, "").find_commits(["HEAD"]) != [None]
+    except GitError:
+        return False
 
 
 def _trimmed(url: str) -> str:

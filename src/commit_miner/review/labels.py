@@ -20,6 +20,11 @@ TYPES = (
     *(change.label for change in CHANGES),
     *(MERGE, METADATA_REVIEW, UNCLASSIFIED, FAILED, NOT_ANALYZED),
 )
+DECIDING_IDS = {
+    **dict.fromkeys(SECURITY_TYPES, "security_fix"),
+    BUG_FIX: "bug_fix",
+    **{change.label: change.id for change in CHANGES},
+}
 
 _CWE_IDS = frozenset(cwe.id for cwe in CWES)
 

@@ -79,6 +79,7 @@ class Verdict:
     """ISO 8601, in UTC."""
     cwe: str | None = None
     note: str = ""
+    repo: str = ""
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,13 @@ class Review:
     """Words of the message that drove the security score."""
     evidence: Collection[Section] = field(default=(), repr=False, compare=False)
     """Set by an engine for the store. A saved scan gives it through `SavedScan.evidence`."""
+    source: str = ""
+    """The repository's path or URL. This field and those below are filled in by the store."""
     verdict: Verdict | None = None
     reverts: str | None = None
     reverted_by: str | None = None
     relanded_by: str | None = None
+    """Set only while the reverted change is in force again."""
 
     @classmethod
     def of(cls, commit: Commit, **outcome: Any) -> "Review":
@@ -182,6 +186,15 @@ class ModelUsage:
     """None when the model's price is unknown, which is not the same as free."""
     usd_per_million_input: float | None = None
 
+    def __add__(self, other: "ModelUsage") -> "ModelUsage":
+        return replace(
+            self,
+            requests=self.requests + other.requests,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            usd=None if self.usd is None or other.usd is None else self.usd + other.usd,
+        )
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -202,4 +215,8 @@ class Usage:
         return None if None in costs else sum(filter(None, costs))
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(self.models + other.models, self.cache_hits + other.cache_hits)
+        models: dict[tuple[str, float | None], ModelUsage] = {}
+        for model in self.models + other.models:
+            key = (model.model, model.usd_per_million_input)
+            models[key] = models[key] + model if key in models else model
+        return Usage(tuple(models.values()), self.cache_hits + other.cache_hits)

@@ -1,0 +1,3 @@
+from commit_miner.cli import main
+
+main()

@@ -1,0 +1,57 @@
+"""From a source and options to the commits that a scan takes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from commit_miner.history import Repository, Source, git, select
+from commit_miner.options import Options
+from commit_miner.store import Database, Reviews, Scans
+
+
+def choose(database: Database, source: Source, options: Options) -> tuple[Repository, list[str]]:
+    """Open the source, fetching no more of a URL than is needed, and select its commits."""
+    earlier = _earlier_scans(database, source) if options.new else []
+    # The newest few commits of HEAD can be had from a shallow clone.
+    is_top = not (earlier or options.range or options.since or options.until or options.paths)
+    depth = options.count + 1 if options.count and is_top else None
+    repository = source.open(database.clones, depth=depth)
+    if earlier:
+        return repository, new_commits(repository, options, earlier)
+    shas = select(repository, options)
+    if source.url and not repository.cut_off.isdisjoint(shas):
+        repository = source.open(database.clones)
+        shas = select(repository, options)
+    return repository, shas
+
+
+def new_commits(
+    repository: Repository, options: Options, earlier: Sequence[Sequence[tuple[str, str]]]
+) -> list[str]:
+    """Commits after the first scan that no scan has reported, and any that one left unfinished.
+
+    There is no cursor to move, so neither a failure nor a force-push can make it skip a commit.
+    """
+    entries = [entry for scan in earlier for entry in scan]
+    reported = {sha for sha, status in entries if status in ("complete", "partial")}
+    owed = {sha for sha, _ in entries} - reported
+    whole = replace(options, all=True, limit=None)
+    owed.update(select(repository, whole, after=[sha for sha, _ in earlier[0]]))
+    owed -= reported
+    return (
+        [sha for sha in select(repository, whole) if sha in owed][: options.limit] if owed else []
+    )
+
+
+def aftermath(repository: Repository, options: Options, shas: Sequence[str]) -> list[str]:
+    """Revisions that span the chosen commits and all that came after them on HEAD."""
+    if options.commits is not None:
+        by_date = repository.run("rev-list", "--no-walk=sorted", "--stdin", stdin=git.lines(shas))
+        shas = by_date.decode().split()
+    head = filter(None, repository.find_commits(["HEAD"]))
+    return [*head, shas[0], f"{shas[-1]}^!"]
+
+
+def _earlier_scans(database: Database, source: Source) -> list[list[tuple[str, str]]]:
+    """Each earlier scan's shas and statuses, oldest scan first."""
+    scans = reversed(Scans(database).all(source.name))
+    return [Reviews(database, scan.key).statuses() for scan in scans if scan.total]

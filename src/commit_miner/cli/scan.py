@@ -1,0 +1,108 @@
+"""`scan` and `resume`."""
+
+from typing import Any
+
+import click
+
+from commit_miner import scanning
+from commit_miner.cli import console, options
+from commit_miner.cli.output import Output
+from commit_miner.cli.running import run
+from commit_miner.engines import create_engine
+from commit_miner.errors import MinerError
+from commit_miner.history import Source
+from commit_miner.options import MAX_WORKERS, Options
+from commit_miner.review.filters import Filters
+from commit_miner.store import Answers, Database
+from commit_miner.tables import read_list
+
+_WALKS = {
+    "limit": "-n",
+    **{name: f"--{name}" for name in ("range", "all", "new", "since", "until")},
+    "first_parent": "--first-parent",
+    "paths": "--path",
+}
+
+
+@click.command()
+@click.argument("source", default=".")
+@options.walk_options
+@click.option("--range", metavar="REVS", help="Git revisions, such as v1.0..v1.1 or a branch.")
+@click.option("--all", is_flag=True, help="The whole history of HEAD.")
+@click.option("--new", is_flag=True, help="What earlier scans of this source have not reported.")
+@click.option("--path", "paths", multiple=True, metavar="PATH", help="Commits that touch it.")
+@click.option("--commit", metavar="REV", help="Just this commit.")
+@click.option("--commits-from", metavar="FILE", help="Just these, one a line; - is standard input.")
+@options.engine_options(default="auto")
+@options.judging_options
+@click.option("--dry-run", is_flag=True, help="Forecast requests, cost and time; send nothing.")
+@click.option("--show-requests", is_flag=True, help="A dry run that prints what would be sent.")
+@options.filter_options
+@options.fail_on_option
+@options.output_options
+def scan(
+    source: str,
+    commit: str | None,
+    commits_from: str | None,
+    dry_run: bool,
+    show_requests: bool,
+    filters: Filters,
+    fail_on: Filters | None,
+    output: Output | None,
+    **values: Any,
+) -> None:
+    """Classify commits of SOURCE, a directory (default: .) or a Git URL, and save the result.
+
+    Without other options it takes the newest 250 commits of HEAD.
+    """
+    chosen = Options(commits=_named(commit, commits_from, values), **values).resolved()
+    origin = Source.parse(source)
+    if (chosen.workers or 0) > MAX_WORKERS:
+        console.notice(f"Using {MAX_WORKERS} workers, the most allowed.")
+    with Database(console.data_dir()) as database:
+        engine = create_engine(chosen, Answers(database))
+        for wanted in filter(None, (filters, fail_on)):
+            wanted.check(engine.categories)
+        if dry_run or show_requests:
+            from commit_miner.cli.forecast import forecast
+
+            return forecast(database, origin, chosen, engine, show_requests)
+        console.notice(f"Scanning {origin.name} with the {engine.description}")
+        return run(scanning.Scan.start(database, origin, chosen, engine), filters, output, fail_on)
+
+
+@click.command()
+@click.argument("id", default="latest")
+@options.spending_options
+@options.filter_options
+@options.fail_on_option
+@options.output_options
+def resume(
+    id: str, filters: Filters, fail_on: Filters | None, output: Output | None, **spending: Any
+) -> None:
+    """Finish the failed, partial and pending commits of scan ID (default: latest).
+
+    The scan's cost cap counts all its runs together; --max-cost sets a new one.
+    """
+    with scanning.resume(id, data_dir=console.data_dir(), **spending) as resumed:
+        for wanted in filter(None, (filters, fail_on)):
+            wanted.check(resumed.engine.categories)
+        console.notice(
+            f"Resuming {resumed.before.info.source} with the {resumed.engine.description}"
+        )
+        run(resumed, filters, output, fail_on)
+
+
+def _named(commit: str | None, file: str | None, values: dict[str, Any]) -> tuple[str, ...] | None:
+    flags = [flag for flag, v in (("--commit", commit), ("--commits-from", file)) if v is not None]
+    if not flags:
+        return None
+    flags += [flag for name, flag in _WALKS.items() if values[name]]
+    if len(flags) > 1:
+        raise click.UsageError(f"{flags[0]} cannot be combined with {flags[1]}.")
+    if file is None:
+        return (commit or "",)
+    # The first word, so that the output of `git log --oneline` works as it is.
+    if names := tuple(entry.split()[0] for entry in read_list(file)):
+        return names
+    raise MinerError(f"{file} lists no commits", "Give one sha or ref a line.")

@@ -1,0 +1,46 @@
+"""CSV: five columns for a scan, and a table of labels for verdicts."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from commit_miner.report.text import clean
+from commit_miner.review.filters import Filters
+from commit_miner.review.labels import SECURITY_REVIEW
+from commit_miner.review.records import Review, Verdict
+from commit_miner.saved import SavedScan
+
+
+def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:
+    _table(("Commit", "Message", "Type", "CWE", "Date"), map(_row, scan.reviews(filters)), out)
+
+
+def write_verdicts(verdicts: Iterable[Verdict], out: TextIO) -> None:
+    rows = (
+        (
+            *(_inert(v.repo), v.sha, "1" if v.decision == "confirm" else "0", v.cwe or ""),
+            *(_inert(v.note), _inert(v.by), v.at),
+        )
+        for v in verdicts
+    )
+    _table(("repo", "sha", "label", "cwe", "note", "by", "at"), rows, out)
+
+
+def _row(review: Review) -> Sequence[str]:
+    is_unread = review.status == "pending" and not review.message
+    message = "Awaiting review" if is_unread else _inert(review.subject)
+    cwes = "Unresolved" if review.type == SECURITY_REVIEW else "; ".join(review.cwes)
+    return review.sha, message, review.type, cwes, review.date
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], out: TextIO) -> None:
+    writer = csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\r\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+
+
+def _inert(text: str) -> str:
+    """A leading quote keeps a spreadsheet from running the cell as a formula."""
+    cell = clean(text)
+    is_formula = text.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell

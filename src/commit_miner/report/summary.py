@@ -1,0 +1,96 @@
+"""The closing view of a scan: the likely security fixes first, then the counts."""
+
+from collections.abc import Iterator, Sequence
+
+from commit_miner.report.cards import notes
+from commit_miner.report.style import Style
+from commit_miner.report.text import clean, cost, count
+from commit_miner.review.filters import Filters
+from commit_miner.review.labels import DECIDING_IDS
+from commit_miner.review.records import Review
+from commit_miner.saved import SavedScan, rank
+
+_ROWS = 20
+_BAR = 24
+
+
+def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> Iterator[str]:
+    """`command` is how to call the program so that it finds this scan."""
+    matches = list(scan.reviews(filters)) if filters or scan.info.total <= _ROWS else []
+    ranked = rank(matches) if filters else scan.security_fixes()
+    fixes = [r for r in ranked if not r.verdict or r.verdict.decision != "reject"]
+    if fixes:
+        yield from _table("Likely security fixes", fixes, scan, style)
+    elif scan.info.classified and not filters:
+        yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
+    if len(fixes) < len(ranked):
+        yield f"{count(len(ranked) - len(fixes), 'rejected commit')} hidden."
+    shown = {review.sha for review in ranked}
+    if others := [review for review in matches if review.sha not in shown]:
+        yield from ("", *_table("Other commits" if ranked else "Commits", others, scan, style))
+    yield from ("", *totals(scan, filters, len(matches), style), "")
+    show = f"{command} show {scan.info.id[:8]}"
+    steps = {
+        f"{command} resume {scan.info.id[:8]}": _has_work(scan),
+        f"{show} --commit {fixes[0].sha[:10] if fixes else ''}": bool(fixes),
+        f"{show} {filters or ('--only security' if fixes else '')}": bool(scan.info.total),
+        f"{command} export {scan.info.id[:8]} -o report.html": bool(scan.info.total),
+    }
+    for index, step in enumerate(step for step, is_useful in steps.items() if is_useful):
+        yield f"{'' if index else 'Next:':<6}{style(step.rstrip(), 'cyan')}"
+
+
+def totals(scan: SavedScan, filters: Filters, matched: int, style: Style) -> Iterator[str]:
+    """The whole scan's counts by Type, what the filters hid, and what is unfinished."""
+    info = scan.info
+    about = f"{count(info.total, 'commit')} in {clean(info.source)}"
+    yield f"{style(about, 'bold')} ({clean(str(scan.options))})"
+    types = scan.totals(filters.min_probability)
+    for type_, number in types.items():
+        bar = "█" * round(_BAR * number / max(types.values())) or "▏"
+        yield f"  {style.type(type_, 16)}{number:>8,}  {style(bar, 'dim')}"
+    if filters:
+        yield hidden(scan, filters, matched)
+    unfinished = [f"{n:,} {status}" for status, n in info.statuses.items() if status != "complete"]
+    if unfinished:
+        first = next(scan.unfinished())
+        why = f" {first.sha[:10]}: {clean(first.warnings[0])}" if first.warnings else ""
+        yield style(f"Not complete: {', '.join(unfinished)}.{why}", "magenta")
+    if info.error:
+        yield style(f"Stopped: {clean(info.error)}", "magenta")
+    facts = [f"Scan {info.id}", f"{scan.options.engine} engine"]
+    if scan.options.engine != "local":
+        usage = info.usage
+        facts += [count(usage.requests, "call"), f"{usage.cache_hits:,} cached"]
+        facts += [count(usage.input_tokens, "token"), cost(usage)]
+    yield style(" · ".join(facts), "dim")
+
+
+def hidden(scan: SavedScan, filters: Filters, matched: int) -> str:
+    return f"{matched:,} matched {filters}; {scan.info.total - matched:,} hidden."
+
+
+def _has_work(scan: SavedScan) -> bool:
+    return bool(scan.info.statuses["failed"] or scan.info.statuses["pending"])
+
+
+def _table(title: str, reviews: Sequence[Review], scan: SavedScan, style: Style) -> Iterator[str]:
+    rows = reviews[:_ROWS]
+    part = f"first {len(rows)} of " if len(rows) < len(reviews) else ""
+    yield style(f"{title} ({part}{len(reviews):,})", "bold")
+    kinds = [" ".join([review.type, *review.cwes[:1]]) for review in rows]
+    width = max(map(len, [*kinds, "TYPE / CWE"]))
+    yield style(f"  {'COMMIT':<12}{'DATE':<12}SCORE  {'TYPE / CWE':<{width}}  MESSAGE", "dim")
+    for review, kind in zip(rows, kinds, strict=True):
+        start = f"  {style(review.sha[:10], 'yellow')}  {review.date:<12}{_score(review):>5}"
+        kind = style.type(review.type) + kind.ljust(width).removeprefix(review.type)
+        yield f"{start}  {kind}  {style.fit(clean(review.subject), 35 + width)}"
+        elsewhere = [clean(review.source)] if review.source != scan.info.source else []
+        if remarks := elsewhere + notes(review):
+            yield " " * 14 + style(style.fit(" · ".join(remarks), 14), "magenta")
+
+
+def _score(review: Review) -> str:
+    """The score behind the row's Type."""
+    score = review.probabilities.get(DECIDING_IDS.get(review.type, ""))
+    return "" if score is None else f"{score:.0%}"

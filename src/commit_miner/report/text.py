@@ -1,0 +1,45 @@
+"""Making text from repositories inert, and the wording that formats share."""
+
+import re
+
+from commit_miner.review.records import Review, Usage, Verdict
+
+# Controls, line separators, marks that reorder text, and stand-ins for undecodable bytes.
+UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """One line of prose: breaks and tabs become spaces, and other unsafe characters go."""
+    return text if text.isprintable() else UNSAFE.sub(lambda m: " " * m[0].isspace(), text)
+
+
+def visible(text: str) -> str:
+    """One line of code or a path: unsafe characters are spelled out, since they may matter."""
+    if text.isprintable():
+        return text
+    return UNSAFE.sub(lambda m: m[0] if m[0] == "\t" else ascii(m[0])[1:-1], text)
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("x") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def cost(usage: Usage) -> str:
+    return "cost unavailable" if usage.usd is None else f"est. ${usage.usd:.6f}"
+
+
+def fate(review: Review) -> str:
+    """Whether the commit was reverted or landed again, or itself reverts another."""
+    parts = {
+        "reverts": review.reverts,
+        "reverted by": review.reverted_by,
+        "landed again as": review.relanded_by,
+    }
+    return ", ".join(f"{what} {sha[:10]}" for what, sha in parts.items() if sha)
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    cwe = f" as {verdict.cwe}" if verdict.cwe else ""
+    note = f": {verdict.note}" if verdict.note else ""
+    return clean(f"{verdict.decision}ed{cwe} by {verdict.by} on {verdict.at[:10]}{note}")

@@ -1,0 +1,95 @@
+"""The embedded engine: the model in the wheel, run over batches of commits on every core."""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from commit_miner.review.local.model import Model, Prediction
+
+from commit_miner.history import Commit, PathRules, read_commits
+from commit_miner.review.engine import Job, summarize
+from commit_miner.review.evidence import sections_of
+from commit_miner.review.labels import SECURITY_TYPES
+from commit_miner.review.local.workers import cores, spread
+from commit_miner.review.records import Coverage, Review, Scorer, Usage
+
+_COMMITS_PER_TASK = 500
+_BYTES_PER_PREDICTION = 4 << 20
+
+
+class LocalEngine:
+    usage = Usage()
+
+    def __init__(self, processes: int | None = None) -> None:
+        self._processes = min(processes or cores(), cores())
+
+    @property
+    def description(self) -> str:
+        return f"local engine ({Model.load().name}): no code leaves this machine"
+
+    @property
+    def categories(self) -> frozenset[str]:
+        return frozenset(Model.load().cutoffs)
+
+    def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
+        starts = range(0, len(job.shas), _COMMITS_PER_TASK)
+        tasks = (replace(job, shas=job.shas[i : i + _COMMITS_PER_TASK]) for i in starts)
+        processes = min(self._processes, len(starts))
+        yield from spread(_review, tasks, processes) if processes > 1 else map(_review, tasks)
+
+
+def _review(job: Job) -> list[Review]:
+    model = Model.load()
+    scorer = Scorer("local", model.name, dict(model.cutoffs)).at(job.threshold)
+    commits = read_commits(job.repository, job.shas, first_parent=job.first_parent)
+    reviews = []
+    for group in _groups(commits):
+        readable = [_readable(commit, job.rules) for commit in group]
+        for commit, prediction in zip(readable, model.predict(readable), strict=True):
+            review = _assemble(commit, prediction, scorer, job.rules)
+            if review.type in SECURITY_TYPES:
+                why = model.explain(commit)
+                evidence = tuple(sections_of(commit, why.hunks))
+                review = replace(review, reasons=why.words, evidence=evidence)
+            reviews.append(review)
+    return reviews
+
+
+def _groups(commits: Iterable[Commit]) -> Iterator[list[Commit]]:
+    """Many commits at once suit numpy, but a run of huge ones must not fill memory."""
+    group, size = list[Commit](), 0
+    for commit in commits:
+        group.append(commit)
+        size += sum(len(file.patch) for file in commit.files)
+        if size >= _BYTES_PER_PREDICTION:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _readable(commit: Commit, rules: PathRules) -> Commit:
+    if not rules.exclude:
+        return commit
+    files = (f if rules.allows(f.path, f.role) else replace(f, patch=b"") for f in commit.files)
+    return replace(commit, files=tuple(files))
+
+
+def _assemble(commit: Commit, prediction: Prediction, scorer: Scorer, rules: PathRules) -> Review:
+    if commit.is_missing:
+        return Review.of(commit)
+    changed = sum(file.added + file.removed for file in commit.files)
+    readable = sum(file.added + file.removed for file in commit.files if file.patch)
+    read = prediction.lines_read
+    coverage = Coverage("full" if read >= readable else "selected", changed, read, read)
+    if not readable:
+        coverage = Coverage("unavailable" if commit.problem else "metadata", changed)
+    elif commit.problem:
+        coverage = coverage._replace(kind="selected")
+    return Review.of(
+        commit,
+        scorer=scorer,
+        probabilities=prediction.probabilities,
+        cwe_ranking=prediction.cwe_ranking,
+        coverage=coverage,
+        files=tuple(summarize(f, is_read=rules.allows(f.path, f.role)) for f in commit.files),
+    )

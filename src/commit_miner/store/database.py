@@ -1,0 +1,110 @@
+"""Opening the store: private to the user, migrated, and safe beside other processes."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from commit_miner.errors import MinerError
+from commit_miner.store.migrations import MIGRATIONS
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_BUSY_SECONDS = 120
+
+
+class StoreError(MinerError):
+    """The store could not be read or written."""
+
+
+class Database:
+    """One connection, which threads may share."""
+
+    def __init__(self, data_dir: str | os.PathLike[str] | None = None) -> None:
+        if chosen := data_dir or os.environ.get("JEV_DATA_DIR"):
+            self.folder = Path(chosen).expanduser().absolute()
+            self.clones = self.folder / "clones"
+        else:
+            from platformdirs import user_cache_path, user_data_path
+
+            self.folder = user_data_path("commit-miner", appauthor=False)
+            self.clones = user_cache_path("commit-miner", appauthor=False) / "clones"
+        self.path = self.folder / "commit-miner.db"
+        self._mutex = threading.RLock()
+        with self._explained():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                self.path.touch(mode=0o600)  # SQLite gives its side files the same mode.
+            self._connection = sqlite3.connect(
+                self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            if self._version() < len(MIGRATIONS):
+                self._migrate()
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._mutex, self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. One begun inside another joins it."""
+        with self._mutex, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield self._connection
+
+    def lock(self, name: str) -> "BaseFileLock":
+        """A lock between processes, which the system frees when its holder dies."""
+        from filelock import FileLock
+
+        with self._explained():
+            (self.folder / "locks").mkdir(mode=0o700, exist_ok=True)
+        return FileLock(self.folder / "locks" / name, mode=0o600, thread_local=False)
+
+    def _version(self) -> int:
+        version: int = self._connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            self.close()
+            raise StoreError(
+                f"{self.path} was written by a newer release of commit-miner",
+                "Upgrade commit-miner, or choose another folder with --data-dir.",
+            )
+        return version
+
+    def _migrate(self) -> None:
+        with self.lock("migration"):
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            for version in range(self._version(), len(MIGRATIONS)):
+                self._connection.executescript(
+                    f"BEGIN; {MIGRATIONS[version]} PRAGMA user_version = {version + 1}; COMMIT;"
+                )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except (OSError, sqlite3.DatabaseError) as error:
+            cause = getattr(error, "strerror", None) or error
+            hint = "Check free disk space and permissions, or choose another --data-dir."
+            if type(error) is sqlite3.DatabaseError:
+                hint = "The file is damaged or not ours: move it aside, or use another --data-dir."
+            raise StoreError(f"Cannot use the store {self.path}: {cause}", hint) from None

@@ -1,0 +1,78 @@
+"""The schema. It changes only by appending a migration; `user_version` counts those applied."""
+
+MIGRATIONS = [
+    """
+    CREATE TABLE sources (
+        key INTEGER PRIMARY KEY,
+        name BLOB NOT NULL UNIQUE,  -- a path need not be UTF-8
+        web_url TEXT
+    );
+    CREATE TABLE scans (
+        key INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        source INTEGER NOT NULL REFERENCES sources,
+        started TEXT NOT NULL,
+        status TEXT NOT NULL,
+        options TEXT NOT NULL,
+        categories TEXT NOT NULL,
+        usage TEXT NOT NULL,
+        totals TEXT,  -- null while entries may still change
+        error TEXT
+    );
+    CREATE TABLE scorers (
+        key INTEGER PRIMARY KEY,
+        json TEXT NOT NULL UNIQUE
+    );
+    CREATE TABLE reviews (
+        key INTEGER PRIMARY KEY,
+        source INTEGER NOT NULL REFERENCES sources,
+        sha TEXT NOT NULL,
+        recipe INTEGER,  -- set when a later scan with the same recipe may reuse it
+        status TEXT NOT NULL,
+        type TEXT NOT NULL,
+        labels TEXT NOT NULL,
+        security REAL,
+        scorer INTEGER REFERENCES scorers,
+        scores BLOB NOT NULL,  -- little-endian doubles in the scorer's order, NaN where absent
+        detail BLOB NOT NULL
+    );
+    CREATE INDEX reviews_by_sha ON reviews (substr(sha, 1, 7));
+    CREATE TABLE evidence (
+        review INTEGER PRIMARY KEY REFERENCES reviews,
+        sections BLOB NOT NULL  -- JSON Lines, deflated
+    );
+    CREATE TABLE entries (  -- one for each selected commit; narrow, so that filters are quick
+        scan INTEGER NOT NULL REFERENCES scans,
+        position INTEGER NOT NULL,
+        source INTEGER NOT NULL REFERENCES sources,
+        sha TEXT NOT NULL,
+        review INTEGER REFERENCES reviews,
+        status TEXT NOT NULL,
+        type TEXT NOT NULL,
+        labels TEXT NOT NULL,
+        security REAL,
+        PRIMARY KEY (scan, position)
+    ) WITHOUT ROWID;
+    CREATE TABLE links (
+        source INTEGER NOT NULL REFERENCES sources,
+        sha TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        target TEXT NOT NULL,
+        UNIQUE (source, sha, kind, target)
+    );
+    CREATE TABLE verdicts (
+        key INTEGER PRIMARY KEY,
+        sha TEXT NOT NULL,
+        decision TEXT NOT NULL,
+        person TEXT NOT NULL,
+        at TEXT NOT NULL,
+        cwe TEXT,
+        note TEXT NOT NULL,
+        repo TEXT NOT NULL
+    );
+    CREATE TABLE answers (
+        key BLOB PRIMARY KEY,
+        json BLOB NOT NULL
+    );
+    """,
+]

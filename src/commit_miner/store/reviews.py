@@ -1,0 +1,176 @@
+"""One scan's commits: an entry for each from the start, and its review once there is one."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from commit_miner.history.reverts import Fate, fates
+from commit_miner.review.labels import NOT_ANALYZED, SECURITY_TYPES
+from commit_miner.review.records import Review, Scorer, Section, Verdict
+from commit_miner.store import encoding
+from commit_miner.store.database import Database
+from commit_miner.store.scans import Scans
+from commit_miner.store.verdicts import Verdicts
+
+_PAGE = 500
+_SUMMARY = "status, type, labels, security"
+_SAME_SHA = "substr(reviews.sha, 1, 7) = substr({0}, 1, 7) AND reviews.sha = {0}"
+
+
+class Reviews:
+    def __init__(self, database: Database, scan: int) -> None:
+        self._database = database
+        self._scan = scan
+        self._scorers: dict[int | None, Scorer | None] = {None: None}
+        self._fates: dict[int, dict[str, Fate]] = {}
+
+    def add_pending(self, source: int, shas: Sequence[str], recipe: int | None = None) -> None:
+        """Append entries. A commit once reviewed with this recipe takes that review at once."""
+        reusable = f"SELECT key FROM reviews WHERE {_SAME_SHA.format('value')} AND recipe = ?3"
+        with self._database.transaction() as sql:
+            [(start,)] = sql.execute(
+                "SELECT coalesce(max(position) + 1, 0) FROM entries WHERE scan = ?", [self._scan]
+            )
+            sql.execute(
+                f"""INSERT INTO entries
+                SELECT ?1, ?4 + chosen.key, ?2, value, old.key, coalesce(status, 'pending'),
+                    coalesce(old.type, ?6), coalesce(labels, ''), security
+                FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
+                [self._scan, source, recipe, start, json.dumps(shas), NOT_ANALYZED],
+            )
+
+    def unfinished(self) -> dict[str, int]:
+        """The position of each commit that is not complete, in history order."""
+        sql = "SELECT sha, position FROM entries WHERE scan = ? AND status != 'complete'"
+        return dict(self._database.query(f"{sql} ORDER BY position", [self._scan]))
+
+    def statuses(self) -> list[tuple[str, str]]:
+        """Each commit's sha and status, in history order."""
+        sql = "SELECT sha, status FROM entries WHERE scan = ? ORDER BY position"
+        return self._database.query(sql, [self._scan])
+
+    def save(self, reviews: Mapping[int, Review], recipe: int | None = None) -> None:
+        """Store reviews by position, durably, in place of any unfinished ones."""
+        scorers = {id(review.scorer): review.scorer for review in reviews.values()}
+        with self._database.transaction() as sql:
+            scorer_keys = {key: _scorer_key(sql, scorer) for key, scorer in scorers.items()}
+            for position, review in reviews.items():
+                summary = [
+                    *(review.status, review.type, encoding.encode_labels(review.labels)),
+                    review.probabilities.get("security_fix"),
+                ]
+                key = sql.execute(
+                    """INSERT INTO reviews SELECT NULL, source, sha, ?, ?, ?, ?, ?, ?, ?, ?
+                    FROM entries WHERE scan = ? AND position = ?""",
+                    [
+                        *(recipe if review.status == "complete" else None, *summary),
+                        scorer_keys[id(review.scorer)],
+                        *(encoding.encode_scores(review), encoding.encode_detail(review)),
+                        *(self._scan, position),
+                    ],
+                ).lastrowid
+                if review.evidence:
+                    packed = encoding.encode_evidence(review.evidence)
+                    sql.execute("INSERT INTO evidence VALUES (?, ?)", [key, packed])
+                sql.execute(
+                    f"""UPDATE entries SET (review, {_SUMMARY}) = (?, ?, ?, ?, ?)
+                    WHERE scan = ? AND position = ?""",
+                    [key, *summary, self._scan, position],
+                )
+
+    def read(
+        self, labels: Iterable[Collection[str]] = (), *, status: str | None = None
+    ) -> Iterator[Review]:
+        """Reviews in history order; with `labels`, those that have one from each set."""
+        conditions, values = ["1"], list[object]()
+        for ids in labels:
+            conditions.append(" OR ".join(["instr(entries.labels, ?)"] * len(ids)))
+            values += [encoding.encode_labels([id_]) for id_ in ids]
+        if status:
+            conditions.append("entries.status = ?")
+            values.append(status)
+        return self._read(" AND ".join(f"({condition})" for condition in conditions), values)
+
+    def flagged(self) -> Iterator[Review]:
+        """Reviews of a security Type, and those with a verdict."""
+        judged = "entries.sha IN (SELECT sha FROM verdicts)"
+        return self._read(f"entries.type IN (?, ?) OR {judged}", SECURITY_TYPES)
+
+    def starting_with(self, prefix: str) -> Iterator[Review]:
+        return self._read("substr(entries.sha, 1, ?) = ?", [len(prefix), prefix])
+
+    def evidence(self, sha: str) -> list[Section] | None:
+        """The sections saved with a commit's review, or None if there are none."""
+        rows = self._database.query(
+            "SELECT sections FROM evidence WHERE review = ?", [self._with_evidence.get(sha)]
+        )
+        return list(encoding.decode_evidence(rows[0][0])) if rows else None
+
+    def annotate(self, review: Review, source: int) -> Review:
+        """Add what the store knows beside the engine's answer."""
+        return replace(review, **self._annotations(review.sha, source))
+
+    def _read(self, where: str, values: Sequence[object]) -> Iterator[Review]:
+        # Pages keep memory flat, and no read transaction stays open while the caller works.
+        sql = f"""
+            SELECT position, source, entries.sha, entries.status, scorer, scores, detail
+            FROM entries LEFT JOIN reviews ON reviews.key = review
+            WHERE scan = ? AND position > ? AND ({where}) ORDER BY position LIMIT {_PAGE}"""
+        after = -1
+        while rows := self._database.query(sql, [self._scan, after, *values]):
+            after = rows[-1][0]
+            for _, source, sha, status, scorer, scores, detail in rows:
+                rest = {"status": status, **self._annotations(sha, source)}
+                if detail is None:
+                    yield Review(sha, **rest)
+                else:
+                    yield encoding.decode(sha, self._scorer(scorer), scores, detail, **rest)
+
+    def _annotations(self, sha: str, source: int) -> dict[str, Any]:
+        if source not in self._fates:
+            self._fates[source] = fates(Scans(self._database).links(source))
+        known = {"source": self._sources[source][0], "verdict": self._verdicts.get(sha)}
+        fate = self._fates[source].get(sha)
+        return known | fate._asdict() if fate else known
+
+    def _scorer(self, key: int | None) -> Scorer | None:
+        if key not in self._scorers:
+            [(text,)] = self._database.query("SELECT json FROM scorers WHERE key = ?", [key])
+            self._scorers[key] = encoding.decode_scorer(text)
+        return self._scorers[key]
+
+    @cached_property
+    def _with_evidence(self) -> dict[str, int]:
+        sql = "SELECT sha, review FROM entries JOIN evidence USING (review) WHERE scan = ?"
+        return dict(self._database.query(sql, [self._scan]))
+
+    @cached_property
+    def _sources(self) -> dict[int, tuple[str, str | None]]:
+        return Scans(self._database).sources()
+
+    @cached_property
+    def _verdicts(self) -> dict[str, Verdict]:
+        return Verdicts(self._database).standing()
+
+
+def reviewed_commits(database: Database, prefix: str) -> dict[str, str]:
+    """The source of each commit, reviewed in any scan, whose sha starts with `prefix`."""
+    rows = database.query(
+        """SELECT sha, name FROM reviews JOIN sources ON sources.key = source
+        WHERE substr(sha, 1, 7) BETWEEN ?1 AND ?1 || 'g' AND instr(sha, ?2) = 1""",
+        [prefix[:7], prefix],
+    )
+    return {sha: os.fsdecode(name) for sha, name in rows}
+
+
+def _scorer_key(sql: sqlite3.Connection, scorer: Scorer | None) -> int | None:
+    if scorer is None:
+        return None
+    text = encoding.encode_scorer(scorer)
+    sql.execute("INSERT OR IGNORE INTO scorers VALUES (NULL, ?)", [text])
+    key: int = sql.execute("SELECT key FROM scorers WHERE json = ?", [text]).fetchone()[0]
+    return key
