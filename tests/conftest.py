@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from commit_miner.cli import cli
 from tests.repos import Repo
+from tests.simulator.fixtures import simulator  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -6,7 +6,7 @@ from commit_miner.review.engine import summarize
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.records import Coverage, Review, Scorer, Usage
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.scanning import Scan
+from commit_miner.scanning import start
 from commit_miner.store import Database
 
 
@@ -43,4 +43,4 @@ class ScriptedEngine:
 def scripted_scan(repo, script, **options):
     """Scan `repo` into the test's store, and return the `SavedScan`."""
     options = Options(engine="jev", **options)
-    return Scan.start(Database(), Source.parse(repo), options, ScriptedEngine(script)).finish()
+    return start(Database(), Source.parse(repo), options, ScriptedEngine(script)).finish()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from commit_miner.errors import MinerError as MinerError
+    from commit_miner.fleet.run import scan_fleet as scan_fleet
     from commit_miner.options import Options as Options
     from commit_miner.review.filters import Filters as Filters
     from commit_miner.review.records import Review as Review
@@ -21,6 +22,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that each command pays only for what it needs.
 _HOMES = {
     "errors": ("MinerError",),
+    "fleet.run": ("scan_fleet",),
     "options": ("Options",),
     "review.filters": ("Filters",),
     "review.records": ("Review",),

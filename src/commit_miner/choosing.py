@@ -2,30 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from commit_miner.history import Repository, Source, git, select
 from commit_miner.options import Options
 from commit_miner.store import Database, Reviews, Scans
 
+Statuses = Sequence[tuple[str, str]]
 
-def choose(database: Database, source: Source, options: Options) -> tuple[Repository, list[str]]:
+
+def choose(
+    source: Source, clones: Path, options: Options, earlier: Sequence[Statuses] = ()
+) -> tuple[Repository, list[str]]:
     """Open the source, fetching no more of a URL than is needed, and select its commits."""
-    earlier = _earlier_scans(database, source) if options.new else []
     # The newest few commits of HEAD can be had from a shallow clone.
     is_top = not (earlier or options.range or options.since or options.until or options.paths)
     depth = options.count + 1 if options.count and is_top else None
-    repository = source.open(database.clones, depth=depth)
+    repository = source.open(clones, depth=depth)
     if earlier:
-        return repository, new_commits(repository, options, earlier)
+        return repository, _new_commits(repository, options, earlier)
     shas = select(repository, options)
     if source.url and not repository.cut_off.isdisjoint(shas):
-        repository = source.open(database.clones)
+        repository = source.open(clones)
         shas = select(repository, options)
     return repository, shas
 
 
-def new_commits(
-    repository: Repository, options: Options, earlier: Sequence[Sequence[tuple[str, str]]]
+def _new_commits(
+    repository: Repository, options: Options, earlier: Sequence[Statuses]
 ) -> list[str]:
     """Commits after the first scan that no scan has reported, and any that one left unfinished.
 
@@ -51,7 +55,7 @@ def aftermath(repository: Repository, options: Options, shas: Sequence[str]) -> 
     return [*head, shas[0], f"{shas[-1]}^!"]
 
 
-def _earlier_scans(database: Database, source: Source) -> list[list[tuple[str, str]]]:
+def earlier_scans(database: Database, source: Source) -> list[Statuses]:
     """Each earlier scan's shas and statuses, oldest scan first."""
     scans = reversed(Scans(database).all(source.name))
     return [Reviews(database, scan.key).statuses() for scan in scans if scan.total]

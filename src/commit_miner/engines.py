@@ -1,7 +1,10 @@
 """Making the engine that options ask for. Each is imported only when it is wanted."""
 
+from collections.abc import Sequence
+
+from commit_miner.history import Repository
 from commit_miner.options import MAX_WORKERS, Options
-from commit_miner.review.engine import AnswerCache, Engine
+from commit_miner.review.engine import AnswerCache, Engine, Job
 
 DEFAULT_WORKERS = 8
 
@@ -25,6 +28,10 @@ def create_engine(options: Options, cache: AnswerCache | None = None) -> Engine:
     from commit_miner.review.cascade import CascadeEngine
 
     return CascadeEngine(_local(None), jev, options.cascade_share)
+
+
+def job_for(repository: Repository, shas: Sequence[str], options: Options) -> Job:
+    return Job(repository, shas, options.whole_merges, options.rules, options.threshold)
 
 
 def _local(processes: int | None) -> Engine:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from typing import Self
@@ -142,7 +143,7 @@ def rank(reviews: Iterable[Review]) -> list[Review]:
         return review.verdict.decision if review.verdict else None
 
     return sorted(
-        (r for r in reviews if r.type in SECURITY_TYPES or decision(r) == "confirm"),
+        _once(r for r in reviews if r.type in SECURITY_TYPES or decision(r) == "confirm"),
         key=lambda review: (
             decision(review) == "reject",
             decision(review) != "confirm",
@@ -150,3 +151,17 @@ def rank(reviews: Iterable[Review]) -> list[Review]:
             -review.probabilities.get("security_fix", 0),
         ),
     )
+
+
+def _once(reviews: Iterable[Review]) -> list[Review]:
+    """Fold a fork's cherry-pick into the first copy of that fix."""
+    kept, first_copy = list[Review](), dict[object, int]()
+    for review in reviews:
+        likeness = (review.author, review.subject, review.files, review.verdict, review.reverted_by)
+        index = first_copy.setdefault(likeness, len(kept))
+        if index < len(kept) and review.source != kept[index].source:
+            also_in = dict.fromkeys((*kept[index].also_in, review.source, *review.also_in))
+            kept[index] = replace(kept[index], also_in=tuple(also_in))
+        else:
+            kept.append(review)
+    return kept

@@ -2,22 +2,21 @@
 
 import hashlib
 import os
-import uuid
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
 from typing import Any, Self
 
 from commit_miner import __version__
-from commit_miner.choosing import aftermath, choose
-from commit_miner.engines import create_engine
-from commit_miner.history import Repository, Source
+from commit_miner.choosing import aftermath, choose, earlier_scans
+from commit_miner.engines import create_engine, job_for
+from commit_miner.history import Source
 from commit_miner.history.reverts import find_links
 from commit_miner.options import Options
 from commit_miner.review.engine import Engine, Job
 from commit_miner.review.records import Review, Usage
 from commit_miner.saved import DataDir, SavedScan
-from commit_miner.store import Answers, Database, Reviews, Scans
+from commit_miner.store import Answers, Database, Members, Reviews, Scans
 
 
 def scan(
@@ -29,7 +28,22 @@ def scan(
     """
     origin, chosen = Source.parse(source), Options(**options).resolved()
     database = Database(data_dir)
-    return Scan.start(database, origin, chosen, create_engine(chosen, Answers(database)))
+    return start(database, origin, chosen, create_engine(chosen, Answers(database)))
+
+
+def start(database: Database, source: Source, options: Options, engine: Engine) -> "Scan":
+    earlier = earlier_scans(database, source) if options.new else []
+    repository, shas = choose(source, database.clones, options, earlier)
+    scans = Scans(database)
+    with database.transaction():
+        source_key = scans.source_key(source.name, source.web_url(repository))
+        key, id_ = scans.create(source_key, asdict(options), engine.categories)
+        reused = Reviews(database, key).add_pending(source_key, shas, _recipe(options, engine))
+    is_rescan = reused == len(shas) and repository.find_commits(["HEAD"]) == shas[:1]
+    if shas and not is_rescan:
+        revisions = aftermath(repository, options, shas)
+        scans.add_links(source_key, find_links(repository, revisions, scans.links(source_key)))
+    return Scan(database, id_, engine)
 
 
 def resume(
@@ -45,45 +59,34 @@ def resume(
     """
     database = Database(data_dir)
     saved = SavedScan(database, id)
-    options = replace(saved.options, workers=workers or saved.options.workers)
-    if max_cost is not None:
-        options = replace(options, max_cost=max_cost)
-        Scans(database).save_options(saved.info.id, asdict(options))
+    options = replace(
+        saved.options,
+        workers=workers or saved.options.workers,
+        max_cost=saved.options.max_cost if max_cost is None else max_cost,
+    )
+    Scans(database).save_options(saved.info.id, asdict(options))
     engine = create_engine(options.after_spending(saved.info.usage), Answers(database))
-    source = Source.parse(saved.info.source)
-    repository = source.open(database.clones, refresh=not source.is_cloned(database.clones))
-    return Scan(database, saved.info.id, repository, engine)
+    if Members(database, saved.info.key).all():
+        from commit_miner.fleet.run import Fleet
+
+        return Fleet(database, saved.info.id, engine)
+    return Scan(database, saved.info.id, engine)
 
 
 class Scan:
     """A scan with work left to do. Stopping early loses nothing: `resume` takes it up."""
 
-    def __init__(self, database: Database, id: str, repository: Repository, engine: Engine) -> None:
-        self._database = database
-        self._repository = repository
+    def __init__(self, database: Database, id: str, engine: Engine) -> None:
         self.id = id
         self.engine = engine
         self.before = SavedScan(database, id)
         """The scan as it stood before this run."""
-
-    @classmethod
-    def start(cls, database: Database, source: Source, options: Options, engine: Engine) -> "Scan":
-        repository, shas = choose(database, source, options)
-        scans, id_ = Scans(database), str(uuid.uuid4())
-        with database.transaction():
-            source_key = scans.source_key(source.name, source.web_url(repository))
-            key = scans.create(id_, source_key, asdict(options), engine.categories)
-            recipe = _recipe(source.name, options, engine)
-            Reviews(database, key).add_pending(source_key, shas, recipe)
-        started = cls(database, id_, repository, engine)
-        is_known = (
-            started.before.info.classified == len(shas)
-            and repository.find_commits(["HEAD"]) == shas[:1]
-        )
-        if shas and not is_known:
-            revisions = aftermath(repository, options, shas)
-            scans.add_links(source_key, find_links(repository, revisions, scans.links(source_key)))
-        return started
+        self.total = self.before.info.total
+        self.done = self.before.info.statuses["complete"]
+        self._database = database
+        self._scans = Scans(database)
+        self._reviews = Reviews(database, self.before.info.key)
+        self._recipe = _recipe(self.before.options, engine)
 
     def __enter__(self) -> Self:
         return self
@@ -92,38 +95,23 @@ class Scan:
         self._database.close()
 
     def __iter__(self) -> Iterator[Review]:
-        """One review for each commit: those that were complete already, then each as it ends."""
-        yield from (review for review in self.before.reviews() if review.status == "complete")
-        reviews = Reviews(self._database, self.before.info.key)
-        source = Scans(self._database).source_key(self.before.info.source)
-        with closing(self.batches()) as batches:
+        """One review for each commit: each as it ends, then those that needed no work."""
+        seen = set[int]()
+        with closing(self._saved_batches()) as batches:
             for batch in batches:
-                finished = (review for review in batch if review.status != "pending")
-                yield from (reviews.annotate(review, source) for review in finished)
+                ended = [position for position, r in batch.items() if r.status != "pending"]
+                seen.update(ended)
+                yield from self._reviews.at(ended)
+        yield from self._reviews.at([p for p in range(self.total) if p not in seen])
 
     def batches(self) -> Generator[Sequence[Review], None, None]:
         """Do the work, yielding reviews once they are saved. An empty batch is a sign of life."""
-        info, options = self.before.info, self.before.options
-        scans, reviews = Scans(self._database), Reviews(self._database, info.key)
-        recipe = _recipe(info.source, options, self.engine)
-        with scans.running(self.id):
-            positions = reviews.unfinished()
-            try:
-                with closing(
-                    self.engine.review(job_for(self._repository, list(positions), options))
-                ) as batches:
-                    for batch in batches:
-                        if batch:
-                            with self._database.transaction():
-                                reviews.save({positions[r.sha]: r for r in batch}, recipe)
-                                scans.save_usage(self.id, self.usage)
-                        yield batch
-            finally:
-                scans.save_usage(self.id, self.usage)
+        with closing(self._saved_batches()) as batches:
+            yield from (list(batch.values()) for batch in batches)
 
     def finish(self) -> SavedScan:
         """Do all the work without looking at each review."""
-        for _ in self.batches():
+        for _ in self._saved_batches():
             pass
         return self.saved()
 
@@ -135,19 +123,50 @@ class Scan:
     def usage(self) -> Usage:
         return self.before.info.usage + self.engine.usage
 
+    @property
+    def activity(self) -> str:
+        """What holds the work up at the moment, if anything."""
+        return ""
 
-def job_for(repository: Repository, shas: Sequence[str], options: Options) -> Job:
-    return Job(repository, shas, options.whole_merges, options.rules, options.threshold)
+    def _saved_batches(self) -> Generator[Mapping[int, Review], None, None]:
+        with self._scans.running(self.id):
+            batches = self._work()
+            try:
+                for batch in batches:
+                    if batch:
+                        with self._database.transaction():
+                            self._reviews.save(batch, self._recipe)
+                            self._scans.save_usage(self.id, self.usage)
+                        self.done += sum(review.status != "pending" for review in batch.values())
+                    yield batch
+            finally:
+                batches.close()  # Calls in flight end first, so that their cost is counted.
+                self._scans.save_usage(self.id, self.usage)
+
+    def _work(self) -> Generator[Mapping[int, Review], None, None]:
+        """Reviews by their position in the scan."""
+        if positions := self._reviews.unfinished():
+            source, clones = Source.parse(self.before.info.source), self._database.clones
+            repository = source.open(clones, refresh=not source.is_cloned(clones))
+            yield from self._judge(
+                job_for(repository, list(positions), self.before.options), positions
+            )
+
+    def _judge(
+        self, job: Job, positions: Mapping[str, int]
+    ) -> Generator[Mapping[int, Review], None, None]:
+        with closing(self.engine.review(job)) as batches:
+            for batch in batches:
+                yield {positions[review.sha]: review for review in batch}
 
 
-def _recipe(source: str, options: Options, engine: Engine) -> int | None:
+def _recipe(options: Options, engine: Engine) -> int | None:
     """All that a local review depends on besides its commit. Jev's answers have their own cache."""
     if options.engine != "local" or not options.cache:
         return None
     parts = (
         __version__,
         engine.description,
-        source,
         options.whole_merges,
         options.rules,
         options.threshold,

@@ -19,7 +19,15 @@ COMMANDS = {
     "show": ("saved:show", "Show a saved scan, or one commit with its diff."),
     "export": ("saved:export", "Write a saved scan as HTML, CSV, JSON Lines or Markdown."),
     "verdict": ("verdict:verdict", "Confirm or reject a commit as a security fix."),
+    "fleet": ("fleet:fleet", "Scan many repositories into one ranked list."),
+    "eval": ("evaluate:evaluate", "Measure an engine on commits that you have labelled."),
     "categories": ("categories:categories", "List the category ids."),
+    "classify": ("judgments:classify", "Pick one of your options for the text on standard input."),
+    "score": ("judgments:score", "Rate the text on standard input on your scale."),
+    "check": ("judgments:check", "Answer a yes-or-no question about standard input."),
+    "download-models": ("judgments:download_models", "Get the local judge's models ahead of use."),
+    "mcp": ("mcp:mcp", "Serve judgments and Git history to coding agents."),
+    "install-skill": ("skill:install_skill", "Install the usage guide for coding agents."),
 }
 
 

@@ -14,6 +14,7 @@ from commit_miner.errors import MinerError
 from commit_miner.report import write_report
 from commit_miner.report.summary import summary
 from commit_miner.report.text import cost, count
+from commit_miner.review.engine import Engine
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_TYPES
 from commit_miner.saved import SavedScan
@@ -22,7 +23,13 @@ from commit_miner.scanning import Scan
 UNFINISHED, MATCHED, INTERRUPTED = 1, 3, 130
 
 
+def check(engine: Engine, *wanted: Filters | None) -> None:
+    for filters in filter(None, wanted):
+        filters.check(engine.categories)
+
+
 def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | None) -> None:
+    check(scan.engine, filters, fail_on)
     stopped: MinerError | None = None
     with _patient_interrupt() as is_interrupted:
         try:
@@ -44,12 +51,10 @@ def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | 
 
 
 def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
-    info = scan.before.info
-    done, flagged = info.statuses["complete"], 0
+    flagged = 0
     with progress() as update, closing(scan.batches()) as batches:
-        update(done, info.total, "")
+        update(scan.done, scan.total, scan.activity)
         for batch in batches:
-            done += sum(review.status != "pending" for review in batch)
             flagged += sum(review.type in SECURITY_TYPES for review in batch)
             remarks = [f"{flagged:,} flagged"]
             if (usage := scan.usage).requests or usage.cache_hits:
@@ -58,7 +63,7 @@ def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
                     f"{usage.cache_hits:,} cached",
                     cost(usage),
                 ]
-            update(done, info.total, " · ".join(remarks))
+            update(scan.done, scan.total, " · ".join(filter(None, [*remarks, scan.activity])))
             if is_interrupted():
                 return
 

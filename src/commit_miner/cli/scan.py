@@ -7,7 +7,7 @@ import click
 from commit_miner import scanning
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
-from commit_miner.cli.running import run
+from commit_miner.cli.running import check, run
 from commit_miner.engines import create_engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Source
@@ -61,14 +61,13 @@ def scan(
         console.notice(f"Using {MAX_WORKERS} workers, the most allowed.")
     with Database(console.data_dir()) as database:
         engine = create_engine(chosen, Answers(database))
-        for wanted in filter(None, (filters, fail_on)):
-            wanted.check(engine.categories)
+        check(engine, filters, fail_on)
         if dry_run or show_requests:
             from commit_miner.cli.forecast import forecast
 
             return forecast(database, origin, chosen, engine, show_requests)
         console.notice(f"Scanning {origin.name} with the {engine.description}")
-        return run(scanning.Scan.start(database, origin, chosen, engine), filters, output, fail_on)
+        return run(scanning.start(database, origin, chosen, engine), filters, output, fail_on)
 
 
 @click.command()
@@ -85,8 +84,6 @@ def resume(
     The scan's cost cap counts all its runs together; --max-cost sets a new one.
     """
     with scanning.resume(id, data_dir=console.data_dir(), **spending) as resumed:
-        for wanted in filter(None, (filters, fail_on)):
-            wanted.check(resumed.engine.categories)
         console.notice(
             f"Resuming {resumed.before.info.source} with the {resumed.engine.description}"
         )

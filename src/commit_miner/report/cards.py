@@ -27,7 +27,8 @@ def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator
 def notes(review: Review) -> list[str]:
     """What a reader must know beside the scores."""
     verdict = describe_verdict(review.verdict) if review.verdict else ""
-    return list(filter(None, (verdict, fate(review), *map(clean, review.warnings))))
+    forks = clean(f"also in {', '.join(review.also_in)}") if review.also_in else ""
+    return list(filter(None, (verdict, fate(review), forks, *map(clean, review.warnings))))
 
 
 def detail(

@@ -44,6 +44,7 @@ def record(review: Review, engine: str) -> dict[str, Any]:
         "reverted_by": review.reverted_by,
         "relanded_by": review.relanded_by,
         "source": decode_path(os.fsencode(review.source)),
+        "also_in": [decode_path(os.fsencode(source)) for source in review.also_in],
     }
 
 

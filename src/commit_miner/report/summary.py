@@ -57,7 +57,7 @@ def totals(scan: SavedScan, filters: Filters, matched: int, style: Style) -> Ite
         why = f" {first.sha[:10]}: {clean(first.warnings[0])}" if first.warnings else ""
         yield style(f"Not complete: {', '.join(unfinished)}.{why}", "magenta")
     if info.error:
-        yield style(f"Stopped: {clean(info.error)}", "magenta")
+        yield from (style(clean(line), "magenta") for line in info.error.split("\n"))
     facts = [f"Scan {info.id}", f"{scan.options.engine} engine"]
     if scan.options.engine != "local":
         usage = info.usage

@@ -107,6 +107,8 @@ class Review:
     """Set by an engine for the store. A saved scan gives it through `SavedScan.evidence`."""
     source: str = ""
     """The repository's path or URL. This field and those below are filled in by the store."""
+    also_in: tuple[str, ...] = ()
+    """Other repositories of a fleet that hold the same commit."""
     verdict: Verdict | None = None
     reverts: str | None = None
     reverted_by: str | None = None

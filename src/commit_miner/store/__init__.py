@@ -2,8 +2,18 @@
 
 from commit_miner.store.answers import Answers
 from commit_miner.store.database import Database, StoreError
+from commit_miner.store.members import Members
 from commit_miner.store.reviews import Reviews
 from commit_miner.store.scans import ScanInfo, Scans
 from commit_miner.store.verdicts import Verdicts
 
-__all__ = ["Answers", "Database", "Reviews", "ScanInfo", "Scans", "StoreError", "Verdicts"]
+__all__ = [
+    "Answers",
+    "Database",
+    "Members",
+    "Reviews",
+    "ScanInfo",
+    "Scans",
+    "StoreError",
+    "Verdicts",
+]

@@ -21,18 +21,23 @@ class StoreError(MinerError):
     """The store could not be read or written."""
 
 
+def folders(data_dir: str | os.PathLike[str] | None = None) -> tuple[Path, Path]:
+    """Where the store and the clone cache are kept."""
+    if chosen := data_dir or os.environ.get("JEV_DATA_DIR"):
+        folder = Path(chosen).expanduser().absolute()
+        return folder, folder / "clones"
+
+    from platformdirs import PlatformDirs
+
+    standard = PlatformDirs("commit-miner", appauthor=False)
+    return standard.user_data_path, standard.user_cache_path / "clones"
+
+
 class Database:
     """One connection, which threads may share."""
 
     def __init__(self, data_dir: str | os.PathLike[str] | None = None) -> None:
-        if chosen := data_dir or os.environ.get("JEV_DATA_DIR"):
-            self.folder = Path(chosen).expanduser().absolute()
-            self.clones = self.folder / "clones"
-        else:
-            from platformdirs import user_cache_path, user_data_path
-
-            self.folder = user_data_path("commit-miner", appauthor=False)
-            self.clones = user_cache_path("commit-miner", appauthor=False) / "clones"
+        self.folder, self.clones = folders(data_dir)
         self.path = self.folder / "commit-miner.db"
         self._mutex = threading.RLock()
         with self._explained():

@@ -53,6 +53,20 @@ MIGRATIONS = [
         security REAL,
         PRIMARY KEY (scan, position)
     ) WITHOUT ROWID;
+    CREATE TABLE members (  -- the repositories of a fleet's scan
+        scan INTEGER NOT NULL REFERENCES scans,
+        source INTEGER NOT NULL REFERENCES sources,
+        is_surveyed INTEGER NOT NULL,
+        error TEXT,
+        UNIQUE (scan, source)
+    );
+    CREATE TABLE holders (  -- which members hold each commit
+        scan INTEGER NOT NULL REFERENCES scans,
+        sha TEXT NOT NULL,
+        source INTEGER NOT NULL REFERENCES sources,
+        PRIMARY KEY (scan, sha, source)
+    ) WITHOUT ROWID;
+    CREATE INDEX unfinished ON entries (scan, source) WHERE status != 'complete';
     CREATE TABLE links (
         source INTEGER NOT NULL REFERENCES sources,
         sha TEXT NOT NULL,

@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +17,6 @@ from commit_miner.store.verdicts import Verdicts
 
 _PAGE = 500
 _SUMMARY = "status, type, labels, security"
-_SAME_SHA = "substr(reviews.sha, 1, 7) = substr({0}, 1, 7) AND reviews.sha = {0}"
 
 
 class Reviews:
@@ -28,9 +26,10 @@ class Reviews:
         self._scorers: dict[int | None, Scorer | None] = {None: None}
         self._fates: dict[int, dict[str, Fate]] = {}
 
-    def add_pending(self, source: int, shas: Sequence[str], recipe: int | None = None) -> None:
-        """Append entries. A commit once reviewed with this recipe takes that review at once."""
-        reusable = f"SELECT key FROM reviews WHERE {_SAME_SHA.format('value')} AND recipe = ?3"
+    def add_pending(self, source: int, shas: Sequence[str], recipe: int | None = None) -> int:
+        """Append entries, and count those that take over a review made with the same recipe."""
+        reusable = """SELECT key FROM reviews WHERE substr(sha, 1, 7) = substr(value, 1, 7)
+            AND sha = value AND recipe = ?3 AND source = ?2"""
         with self._database.transaction() as sql:
             [(start,)] = sql.execute(
                 "SELECT coalesce(max(position) + 1, 0) FROM entries WHERE scan = ?", [self._scan]
@@ -42,11 +41,15 @@ class Reviews:
                 FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
                 [self._scan, source, recipe, start, json.dumps(shas), NOT_ANALYZED],
             )
+            taken = "SELECT count(review) FROM entries WHERE scan = ? AND position >= ?"
+            return int(sql.execute(taken, [self._scan, start]).fetchone()[0])
 
-    def unfinished(self) -> dict[str, int]:
+    def unfinished(self, source: int | None = None) -> dict[str, int]:
         """The position of each commit that is not complete, in history order."""
-        sql = "SELECT sha, position FROM entries WHERE scan = ? AND status != 'complete'"
-        return dict(self._database.query(f"{sql} ORDER BY position", [self._scan]))
+        sql = f"""SELECT sha, position FROM entries INDEXED BY unfinished
+            WHERE scan = ?1 AND status != 'complete' AND {"source = ?2" if source else "?2 IS NULL"}
+            ORDER BY position"""
+        return dict(self._database.query(sql, [self._scan, source]))
 
     def statuses(self) -> list[tuple[str, str]]:
         """Each commit's sha and status, in history order."""
@@ -110,21 +113,28 @@ class Reviews:
         )
         return list(encoding.decode_evidence(rows[0][0])) if rows else None
 
-    def annotate(self, review: Review, source: int) -> Review:
-        """Add what the store knows beside the engine's answer."""
-        return replace(review, **self._annotations(review.sha, source))
+    def at(self, positions: Sequence[int]) -> Iterator[Review]:
+        for start in range(0, len(positions), _PAGE):
+            page = json.dumps(positions[start : start + _PAGE])
+            yield from self._read("position IN (SELECT value FROM json_each(?))", [page])
 
     def _read(self, where: str, values: Sequence[object]) -> Iterator[Review]:
         # Pages keep memory flat, and no read transaction stays open while the caller works.
         sql = f"""
-            SELECT position, source, entries.sha, entries.status, scorer, scores, detail
+            SELECT position, entries.source, entries.sha, entries.status, scorer, scores, detail, (
+                SELECT group_concat(source) FROM holders
+                WHERE scan = entries.scan AND sha = entries.sha AND source != entries.source)
             FROM entries LEFT JOIN reviews ON reviews.key = review
             WHERE scan = ? AND position > ? AND ({where}) ORDER BY position LIMIT {_PAGE}"""
         after = -1
         while rows := self._database.query(sql, [self._scan, after, *values]):
             after = rows[-1][0]
-            for _, source, sha, status, scorer, scores, detail in rows:
+            for _, source, sha, status, scorer, scores, detail, holders in rows:
                 rest = {"status": status, **self._annotations(sha, source)}
+                if holders:
+                    rest["also_in"] = tuple(
+                        self._sources[int(key)][0] for key in holders.split(",")
+                    )
                 if detail is None:
                     yield Review(sha, **rest)
                 else:

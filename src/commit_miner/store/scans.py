@@ -14,6 +14,7 @@ from commit_miner.history.reverts import Link
 from commit_miner.review.labels import TYPES
 from commit_miner.review.records import ModelUsage, Usage
 from commit_miner.store.database import Database
+from commit_miner.store.members import Members
 
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
@@ -40,6 +41,7 @@ class ScanInfo:
     """Commits by Type, in the order of `TYPES`."""
     statuses: Counter[str]
     error: str | None
+    """Why it stopped; for a fleet, a line for each repository that could not be read."""
 
     @property
     def total(self) -> int:
@@ -68,8 +70,12 @@ class Scans:
         return {key: (os.fsdecode(name), web_url) for key, name, web_url in rows}
 
     def create(
-        self, id_: str, source: int, options: Mapping[str, Any], categories: Collection[str]
-    ) -> int:
+        self, source: int, options: Mapping[str, Any], categories: Collection[str]
+    ) -> tuple[int, str]:
+        """A new scan's key and id."""
+        import uuid
+
+        id_ = str(uuid.uuid4())
         row = [id_, source, now(), json.dumps(options, default=str), json.dumps(sorted(categories))]
         with self._database.transaction() as sql:
             cursor = sql.execute(
@@ -77,7 +83,7 @@ class Scans:
                 VALUES (?, ?, ?, ?, ?, 'running', ?)""",
                 [*row, _encode_usage(Usage())],
             )
-        return int(cursor.lastrowid or 0)
+        return int(cursor.lastrowid or 0), id_
 
     @contextmanager
     def running(self, id_: str) -> Iterator[None]:
@@ -143,7 +149,12 @@ class Scans:
     def _close(self, id_: str, unfinished_status: str, error: str | None = None) -> None:
         [(key,)] = self._database.query("SELECT key FROM scans WHERE id = ?", [id_])
         totals = self._count(key)
-        is_done = not error and all(status == "complete" for status, _, _ in totals)
+        members = Members(self._database, key).all()
+        if failures := [f"{member.name}: {member.error}" for member in members if member.error]:
+            title = f"{len(failures)} of {len(members)} repositories could not be read"
+            error = "\n".join([*filter(None, [error]), title, *failures])
+        is_done = not error and all(member.is_surveyed for member in members)
+        is_done = is_done and all(status == "complete" for status, _, _ in totals)
         status = "completed" if is_done else unfinished_status
         self._set(id_, status=status, totals=json.dumps(totals), error=error)
 

@@ -1,14 +1,14 @@
 """The embedded engine: the model in the wheel, run over batches of commits on every core."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
-
-from commit_miner.review.local.model import Model, Prediction
 
 from commit_miner.history import Commit, PathRules, read_commits
 from commit_miner.review.engine import Job, summarize
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.labels import SECURITY_TYPES
+from commit_miner.review.local.model import Model, Prediction
 from commit_miner.review.local.workers import cores, spread
 from commit_miner.review.records import Coverage, Review, Scorer, Usage
 
@@ -34,19 +34,28 @@ class LocalEngine:
         starts = range(0, len(job.shas), _COMMITS_PER_TASK)
         tasks = (replace(job, shas=job.shas[i : i + _COMMITS_PER_TASK]) for i in starts)
         processes = min(self._processes, len(starts))
-        yield from spread(_review, tasks, processes) if processes > 1 else map(_review, tasks)
+        if processes < 2:
+            yield from map(_review, tasks)
+            return
+        with closing(spread(_review, tasks, processes)) as batches:
+            yield from (batch or () for batch in batches)
 
 
 def _review(job: Job) -> list[Review]:
+    commits = read_commits(job.repository, job.shas, first_parent=job.first_parent)
+    return review_commits(commits, job)
+
+
+def review_commits(commits: Iterable[Commit], job: Job, *, explain: bool = True) -> list[Review]:
+    """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
     model = Model.load()
     scorer = Scorer("local", model.name, dict(model.cutoffs)).at(job.threshold)
-    commits = read_commits(job.repository, job.shas, first_parent=job.first_parent)
     reviews = []
     for group in _groups(commits):
         readable = [_readable(commit, job.rules) for commit in group]
         for commit, prediction in zip(readable, model.predict(readable), strict=True):
             review = _assemble(commit, prediction, scorer, job.rules)
-            if review.type in SECURITY_TYPES:
+            if explain and review.type in SECURITY_TYPES:
                 why = model.explain(commit)
                 evidence = tuple(sections_of(commit, why.hunks))
                 review = replace(review, reasons=why.words, evidence=evidence)

@@ -7,6 +7,7 @@ module with the working directory on the path, where a scanned repository could 
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Generator, Iterable
@@ -29,9 +30,12 @@ def cores() -> int:
 
 def spread(
     function: Callable[[Task], Result], tasks: Iterable[Task], processes: int
-) -> Generator[Result, None, None]:
-    """Yield `function(task)` for each task as it finishes, with few results held at once."""
-    workers = [_Worker() for _ in range(processes)]
+) -> Generator[Result | None, None, None]:
+    """Yield `function(task)` for each task as it finishes, and None each second that none does."""
+    waiting = iter(tasks)
+    if not (first := list(islice(waiting, 2 * processes))):
+        return
+    workers = [_Worker() for _ in first[:processes]]
     idle = queue.SimpleQueue[_Worker]()
     for worker in workers:
         idle.put(worker)
@@ -43,18 +47,19 @@ def spread(
         finally:
             idle.put(worker)
 
-    waiting = iter(tasks)
     pool = ThreadPoolExecutor(processes)
     try:
-        running = {pool.submit(call, task) for task in islice(waiting, 2 * processes)}
+        running = {pool.submit(call, task) for task in first}
         while running:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, 1, FIRST_COMPLETED)
+            if not done:
+                yield None
             running |= {pool.submit(call, task) for task in islice(waiting, len(done))}
             for future in sorted(done, key=lambda future: future.exception() is not None):
                 yield future.result()
     finally:
         for worker in workers:
-            worker.process.kill()
+            worker.kill()
         pool.shutdown(cancel_futures=True)
         for worker in workers:
             worker.close()
@@ -82,6 +87,13 @@ class _Worker:
         if isinstance(result, MinerError):
             raise result
         return result
+
+    def kill(self) -> None:
+        """Its Git processes go too, where the system has process groups."""
+        if hasattr(os, "killpg"):
+            with suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.kill()
 
     def close(self) -> None:
         with suppress(OSError):

@@ -1,0 +1,35 @@
+"""`fleet`."""
+
+from typing import Any
+
+import click
+
+from commit_miner.cli import console, options
+from commit_miner.cli.output import Output
+from commit_miner.cli.running import run
+from commit_miner.fleet.run import scan_fleet
+from commit_miner.review.filters import Filters
+
+
+@click.command()
+@click.argument("file", metavar="LIST")
+@options.walk_options
+@click.option("--all", is_flag=True, help="The whole history of each HEAD.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@options.engine_options()
+@options.judging_options
+@options.filter_options
+@options.fail_on_option
+@options.output_options
+def fleet(
+    file: str, filters: Filters, fail_on: Filters | None, output: Output | None, **values: Any
+) -> None:
+    """Scan the repositories in LIST, a path or URL a line, into one ranked list.
+
+    Without other options it takes the newest 250 commits of each. A rerun reviews only what is new.
+    """
+    with scan_fleet(file, data_dir=console.data_dir(), **values) as scan:
+        console.notice(f"Scanning the repositories of {file} with the {scan.engine.description}")
+        if values["scheduler"] and scan.before.options.engine != "local":
+            console.notice("Jev is called from this machine alone, so the cluster stays idle.")
+        run(scan, filters, output, fail_on)

@@ -1,0 +1,1 @@
+"""Many repositories as one scan, on local processes or a Dask cluster."""

@@ -1,0 +1,31 @@
+import pytest
+
+from commit_miner.history import PathRules, Role, role_of
+
+PATHS = {
+    Role.SOURCE: """src/com/example/App.java public/index.php .github/workflows/test.yml test.py
+        CMakeLists.txt docs/CMakeLists.txt docs/conf.py drivers/media/usb.c bin/run secrets.py
+        lib/credentials.go .env.example requirements-dev.txt src/main/java/test/Runner.java
+        resources/views/vendor/mail.php spec/parser.go latest.go build/release.js""",
+    Role.TEST: "tests/app.py src/test/java/AppTest.java a/b_test.go ui/a.spec.tsx spec/a/b.rb",
+    Role.DOCS: "README README.md docs/intro.txt CHANGES.rst LICENSE-MIT",
+    Role.LOCKFILE: "Cargo.lock web/package-lock.json go.sum",
+    Role.GENERATED: "static/app.min.js api/api.pb.go",
+    Role.VENDORED: "vendor/a/b.go web/node_modules/a/index.js",
+    Role.SECRET: ".env app/.env.local prod.env a.py/.env tests/server.KEY config/secrets.yml",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "role"), [(path, role) for role, paths in PATHS.items() for path in paths.split()]
+)
+def test_role(path, role):
+    assert role_of(path) is role
+
+
+def test_exclusion_beats_inclusion_and_nothing_includes_a_secret():
+    rules = PathRules(include=("tests/", ".env"), exclude=("*.snap",))
+    assert rules.allows("tests/a.py", Role.TEST, by_default=False)
+    assert not rules.allows("README.md", Role.DOCS, by_default=False)
+    assert not rules.allows("tests/a.snap", Role.TEST)
+    assert not rules.allows(".env", Role.SECRET)
