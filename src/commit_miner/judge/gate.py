@@ -45,6 +45,11 @@ class Gate:
         self._cut_at = self._changed_at = 0.0
         self._successes = 0
 
+    @property
+    def pause_left(self) -> float:
+        """Seconds left of a wait that the host asked for."""
+        return max(0.0, self._paused_until - time.monotonic())
+
     def ticket(self, priority: Priority, tokens: int) -> Ticket:
         return Ticket(priority, next(self._numbers), tokens)
 

@@ -1,0 +1,1 @@
+"""The engine that has Jev review each commit."""

@@ -1,0 +1,113 @@
+"""The Jev engine."""
+
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from commit_miner.judge import require_key
+from commit_miner.judge.budget import Budget
+from commit_miner.judge.hosted import HostedJudge
+from commit_miner.judge.settings import Settings
+from commit_miner.review.engine import AnswerCache, Job
+from commit_miner.review.jev.asking import Asker
+from commit_miner.review.jev.background import in_background
+from commit_miner.review.jev.memory import Memory
+from commit_miner.review.jev.rehearsal import Forecast, Planned, Rehearsal
+from commit_miner.review.jev.reviewer import CUTOFFS, Reviewer
+from commit_miner.review.jev.run import run
+from commit_miner.review.records import ModelUsage, Review, Usage
+
+__all__ = ["Forecast", "JevEngine"]
+
+
+class JevEngine:
+    """Whatever is not given here comes from the environment. Only `review` needs a key.
+
+    `max_cost` holds over all of the engine's reviews together. Run one review at a time.
+    """
+
+    categories = frozenset(CUTOFFS)
+
+    def __init__(
+        self,
+        *,
+        workers: int = 8,
+        cache: AnswerCache | None = None,
+        max_cost: float | None = None,
+        requests_per_second: float | None = None,
+        tokens_per_second: float | None = None,
+    ) -> None:
+        # A scan can wait longer than a person who asks one question.
+        self.settings = Settings.from_env(timeout=60, retries=6).but(
+            workers=workers,
+            max_cost=max_cost,
+            requests_per_second=requests_per_second,
+            tokens_per_second=tokens_per_second,
+        )
+        self.description = f"Jev ({self.settings.model}): code is sent to {self.settings.root}"
+        self._cache = cache
+        self._budget = Budget(self.settings)
+        self._asker: Asker | None = None
+        self._earlier_hits = 0
+
+    @property
+    def usage(self) -> Usage:
+        models = (
+            ModelUsage(
+                model,
+                spend.requests,
+                spend.tokens.input_tokens,
+                spend.tokens.output_tokens,
+                spend.tokens.cost,
+                self._budget.price(model),
+            )
+            for model, spend in self._budget.by_model.items()
+        )
+        hits = self._asker.cache_hits if self._asker else 0
+        return Usage(tuple(models), self._earlier_hits + hits)
+
+    @property
+    def activity(self) -> str:
+        """What the calls are doing just now, for a progress line."""
+        if not self._asker:
+            return ""
+        judge = self._asker.judge
+        states = [f"{judge.gate.active} of {judge.gate.limit} calls active"]
+        if judge.retrying:
+            states.append(f"{judge.retrying} to retry")
+        if (pause := judge.gate.pause_left) >= 1:
+            states.append(f"host asks for {pause:.0f} s of rest")
+        return ", ".join(states)
+
+    def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
+        if not job.shas:
+            return
+        require_key()
+        memory = None if self._cache is None else Memory(self._cache, self.settings)
+        self._earlier_hits = self.usage.cache_hits
+        self._asker = asker = Asker(HostedJudge(self.settings, self._budget), memory)
+        yield from in_background(partial(run, job, asker, Reviewer(job, asker)))
+
+    def forecast(self, job: Job) -> Forecast:
+        """What `review` would take, if one commit in twenty needs a second look."""
+        rehearsal, requests, tokens = Rehearsal(self.settings, self._cache), 0.0, 0.0
+        for planned in _plan(rehearsal, job):
+            requests += planned.chance
+            tokens += planned.chance * planned.tokens
+        return rehearsal.forecast(requests, tokens)
+
+    def requests(self, job: Job) -> Iterator[Mapping[str, Any]]:
+        """The exact bodies that `review` would send, except those that depend on its answers.
+
+        A final review repeats sections given here. A second look adds surrounding lines.
+        """
+        plan = _plan(Rehearsal(self.settings, self._cache), job)
+        return (planned.body for planned in plan if planned.body)
+
+
+def _plan(rehearsal: Rehearsal, job: Job) -> Iterator[Planned]:
+    batches: Generator[list[Planned], None, None] = in_background(partial(rehearsal.plan, job))
+    with closing(batches):
+        for batch in batches:
+            yield from batch

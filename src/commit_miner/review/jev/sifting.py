@@ -1,0 +1,106 @@
+"""A commit too large for one request: Jev scores every section, and the best are reviewed."""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+from commit_miner.judge import JudgeError
+from commit_miner.judge.gate import Priority
+from commit_miner.judge.request import size_of
+from commit_miner.review.jev.asking import Answered, Asker, Frame, Item
+from commit_miner.review.jev.dossier import Dossier, Subject, diff_of
+from commit_miner.review.jev.pieces import Piece
+from commit_miner.review.jev.surveys import SUPPORT
+from commit_miner.review.records import Section
+
+_MOST_SECTIONS_A_REQUEST = 48
+_CANDIDATE_STATES = 4
+
+
+class _Numbered(NamedTuple):
+    number: int
+    piece: Piece
+    subject: Subject
+    size: int
+
+
+@dataclass
+class Sifted:
+    """A commit's sections with their scores. Only the best are held; the rest are cut again."""
+
+    dossier: Dossier
+    capacity: int
+    scores: dict[int, Mapping[str, float]] = field(default_factory=dict)
+    in_final: dict[int, Piece] = field(default_factory=dict)
+    _best: list[_Numbered] = field(default_factory=list)
+
+    def add(self, sections: Sequence[_Numbered], scores: Sequence[Mapping[str, float]]) -> None:
+        self.scores |= {one.number: given for one, given in zip(sections, scores, strict=True)}
+        self._best += sections
+        self._best.sort(key=lambda one: (-max(self.scores[one.number].values()), one.number))
+        sizes = accumulate(one.size for one in self._best)
+        del self._best[sum(size <= _CANDIDATE_STATES * self.capacity for size in sizes) :]
+
+    def final(self, capacity: int) -> Subject | None:
+        """The best sections that fit in `capacity` bytes, in the commit's order, if any does."""
+        message, chosen = self.dossier.preview(self.capacity), []
+        room = capacity - size_of(message)
+        for section in self._best:
+            if section.size <= room:
+                room -= section.size
+                chosen.append(section)
+        self.in_final = {one.number: one.piece for one in sorted(chosen)}
+        if not chosen:
+            return None
+        return {
+            "message": message,
+            "coverage": f"The {len(chosen)} most telling of its {len(self.scores)} sections.",
+            "diff": diff_of(list(self.in_final.values())),
+        }
+
+    def __iter__(self) -> Iterator[Section]:
+        for number, piece in enumerate(self.dossier.sections(self.capacity)):
+            yield Section(piece.path, piece.text, self.scores[number], number in self.in_final)
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __contains__(self, section: object) -> bool:
+        return any(section == own for own in self)
+
+
+async def sift(asker: Asker, dossier: Dossier, capacity: int) -> Sifted:
+    sifted, preview = Sifted(dossier, capacity), dossier.preview(capacity)
+    frame = Frame("section", preview, Priority.LATER)
+    packs = _packs(dossier.sections(capacity), capacity - size_of(preview))
+    errors: list[JudgeError] = []
+
+    async def score_packs() -> None:
+        while not errors and (pack := next(packs, None)):
+            items = [Item.of(one.subject, SUPPORT, (preview, one.subject)) for one in pack]
+            outcomes = await asker.ask_each(items, frame)
+            errors.extend(one for one in outcomes if isinstance(one, JudgeError))
+            if not errors:
+                sifted.add(pack, [one.scores for one in outcomes if isinstance(one, Answered)])
+            await asyncio.sleep(0)  # Cached answers never wait, and other commits need turns.
+
+    await asyncio.gather(*(score_packs() for _ in range(2 * asker.judge.settings.workers)))
+    if errors:
+        raise errors[0]
+    return sifted
+
+
+def _packs(pieces: Iterable[Piece], capacity: int) -> Iterator[list[_Numbered]]:
+    pack, room = list[_Numbered](), capacity
+    for number, piece in enumerate(pieces):
+        subject = {"from": piece.title, "text": piece.sent_text}
+        size = size_of(subject) + len('"section_00":,')
+        if pack and (size > room or len(pack) == _MOST_SECTIONS_A_REQUEST):
+            yield pack
+            pack, room = [], capacity
+        pack.append(_Numbered(number, piece, subject, size))
+        room -= size
+    if pack:
+        yield pack
