@@ -1,0 +1,148 @@
+// The listed commits over time and by category. Clicking a bar filters; clicking again clears.
+import { categories } from "./data.js";
+import { byId, fill, h } from "./dom.js";
+import { periodOf, periods, unit } from "./periods.js";
+import { DAY, results } from "./query.js";
+import { columnsIn, hasLabel } from "./rule.js";
+import { change, state } from "./state.js";
+import { count, dayOf, nameOf, number } from "./text.js";
+import { views } from "./views.js";
+
+const STACK = {
+  security: "Security fix",
+  review: "Security review",
+  bug: "Bug fix",
+  other: "Other",
+  unfinished: "Not reviewed",
+};
+const MOST_BARS = 6;
+const MOST_TICKS = 5;
+
+export function renderCharts() {
+  renderTimeline();
+  renderBreakdown();
+}
+
+function renderTimeline() {
+  const stacks = periods.map(() => ({ security: 0, review: 0, bug: 0, other: 0, unfinished: 0 }));
+  for (const { position, type } of results.anyDate) {
+    if (periodOf[position] >= 0) stacks[periodOf[position]][type.tone]++;
+  }
+  const top = roundedUp(Math.max(...stacks.map(sizeOf), 2));
+  const tones = Object.keys(STACK).filter((tone) => stacks.some((stack) => stack[tone]));
+  const bars = periods.map((period, index) => periodBar(period, stacks[index], top));
+  const stops = bars.filter((bar) => !bar.disabled);
+  // The chart is one stop for Tab, and arrow keys move within it.
+  (stops.find((bar) => bar.ariaPressed === "true") ?? stops.at(-1))?.setAttribute("tabindex", 0);
+  const onkeydown = ({ key, target }) =>
+    stops[stops.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
+  const every = Math.ceil(periods.length / MOST_TICKS);
+  fill(
+    byId("timeline"),
+    h(
+      "header",
+      null,
+      h("h2", null, `Timeline by ${unit.name}`),
+      h(
+        "span.legend",
+        null,
+        tones.map((tone) => h("span", null, h(`span.dot.${tone}`), STACK[tone])),
+      ),
+    ),
+    h(
+      "div.plot",
+      null,
+      h(
+        "div.scale",
+        { "aria-hidden": "true" },
+        [top, top / 2, 0].map((n) => h("span", null, number(n))),
+      ),
+      h("div.bars", { onkeydown }, bars),
+      h(
+        "div.ticks",
+        { "aria-hidden": "true" },
+        periods.map(({ name }, index) =>
+          h("span", null, index % every === Math.floor(every / 2) && h("span", null, name)),
+        ),
+      ),
+    ),
+  );
+}
+
+function periodBar({ name, start, end }, stack, top) {
+  const [since, until] = [dayOf(start), dayOf(Math.min(end - DAY, Date.UTC(9999, 11, 31) / 1000))];
+  const isChosen = state.since === since && state.until === until;
+  const isOutside = until < state.since || (state.until !== "" && since > state.until);
+  const label = `${name}: ${count(sizeOf(stack), "commit")}`;
+  return h(
+    `button.bar${isOutside ? ".dimmed" : ""}`,
+    {
+      "data-key": since,
+      "aria-label": label,
+      "aria-pressed": String(isChosen),
+      tabindex: -1,
+      disabled: !sizeOf(stack) && !isChosen,
+      onclick: () => change(isChosen ? { since: "", until: "" } : { since, until }),
+    },
+    Object.entries(stack).map(
+      ([tone, size]) => size > 0 && h(`span.${tone}`, { "--share": size / top }),
+    ),
+  );
+}
+
+function renderBreakdown() {
+  const isBugs = views.get(state.view).type?.tone === "bug";
+  const columns = columnsIn(isBugs ? "bug" : "security");
+  const sizes = new Uint32Array(categories.length);
+  for (const commit of results.anyCategory) {
+    // Any security label gives a security Type, so the other commits need no look.
+    if (!isBugs && commit.type.decidedBy !== "security_fix") continue;
+    for (const column of columns) sizes[column] += hasLabel(commit, column);
+  }
+  const ranked = columns.filter((column) => sizes[column]).sort((a, b) => sizes[b] - sizes[a]);
+  const bars = ranked.map((column) =>
+    categoryBar(categories[column], sizes[column], sizes[ranked[0]]),
+  );
+  const scrolled = byId("breakdown").querySelector(".ranking")?.scrollTop;
+  const ranking = h(`div.ranking.${isBugs ? "bug" : "security"}`, null, bars);
+  fill(
+    byId("breakdown"),
+    h(
+      "header",
+      null,
+      h("h2", null, isBugs ? "Kinds of bug" : "Weaknesses"),
+      bars.length > MOST_BARS && h("span.legend", null, `${bars.length} in all`),
+    ),
+    bars.length
+      ? ranking
+      : h("p.blank", null, `No ${isBugs ? "kind" : "CWE"} reaches the threshold.`),
+  );
+  ranking.scrollTop = scrolled;
+}
+
+function categoryBar(category, size, most) {
+  const isChosen = state.category === category.id;
+  return h(
+    "button.rank",
+    {
+      "data-key": category.id,
+      "aria-pressed": String(isChosen),
+      "--share": size / most,
+      title: `${nameOf(category)}: ${category.meaning}`,
+      onclick: () => change({ category: isChosen ? "" : category.id }),
+    },
+    category.cwe && h("span.cwe", null, category.cwe),
+    h("span.name", null, category.label),
+    h("span.size", null, number(size)),
+  );
+}
+
+function sizeOf(stack) {
+  return Object.values(stack).reduce((sum, size) => sum + size);
+}
+
+/** The next round number whose half is whole too. */
+function roundedUp(value) {
+  const step = Math.max(2, 10 ** Math.floor(Math.log10(value)) / 2.5);
+  return Math.ceil(value / step) * step;
+}

@@ -1,0 +1,180 @@
+// A commit's files and sections, those that drove its score first.
+import { scan } from "./data.js";
+import { byId, fill, h } from "./dom.js";
+import { patchTable } from "./patch.js";
+import { command, notice } from "./parts.js";
+import { recall, remember } from "./storage.js";
+import { count, number, percent, short, visible } from "./text.js";
+
+const MOST_DRIVERS = 3;
+const MOST_FILES_OPEN = 6;
+const LINES_AT_ONCE = 600;
+const tooNarrowToSplit = matchMedia("(max-width: 750px)");
+
+let redraw = () => {};
+tooNarrowToSplit.onchange = () => redraw();
+
+export function toggleLayout() {
+  setLayout(recall("layout") === "split" ? "unified" : "split");
+}
+
+export function diffView(commit, { files }, diff) {
+  const holder = h("div");
+  redraw = () => fill(holder, diff?.sections.length > 0 && sectionList(commit, diff.sections));
+  redraw();
+  return [files.length > 0 && fileList(files), absence(commit, files, diff), holder];
+}
+
+function setLayout(layout) {
+  remember("layout", layout);
+  redraw();
+  if (!byId("commit").contains(document.activeElement)) byId("commit-body").focus();
+}
+
+function fileList(files) {
+  const total = (name) => files.reduce((sum, file) => sum + file[name], 0);
+  const leftOut = files.filter((file) => file.leftOut).length;
+  const line = ({ path, oldPath, change, added, removed, leftOut }) =>
+    h(
+      "li",
+      null,
+      h("code", null, oldPath && [visible(oldPath), " → "], visible(path)),
+      change !== "modified" && h("span.badge.outline", null, change),
+      leftOut && h("span.badge.review", null, `not read: ${leftOut}`),
+      lineCounts(added, removed),
+    );
+  return h(
+    "details.files",
+    { open: files.length <= MOST_FILES_OPEN },
+    h(
+      "summary",
+      null,
+      count(files.length, "file"),
+      leftOut > 0 && h("span.badge.review", null, `${number(leftOut)} not read`),
+      lineCounts(total("added"), total("removed")),
+    ),
+    h("ul", null, files.map(line)),
+  );
+}
+
+function lineCounts(added, removed) {
+  return h(
+    "span.line-counts",
+    null,
+    h("ins", null, `+${number(added)}`),
+    h("del", null, `−${number(removed)}`),
+  );
+}
+
+/** Says what the report lacks of this diff, and how to see it. */
+function absence(commit, files, diff) {
+  const isReviewed = ["complete", "partial"].includes(commit.status);
+  const lacking = (text) =>
+    notice(
+      "other",
+      "alert",
+      text,
+      command(`commit-miner show ${scan.id.slice(0, 8)} --commit ${short(commit.sha)}`),
+    );
+  if (diff?.omitted) {
+    return lacking(
+      `This diff is too large to include whole: ${count(diff.omitted, "hunk")} left out. To see it all:`,
+    );
+  }
+  if (!diff && (files.length || !isReviewed)) {
+    return lacking(
+      "This diff is not included. A large report carries only the likeliest fixes' diffs, and an " +
+        "unsaved diff needs the repository at export. To see it:",
+    );
+  }
+  if (diff?.sections.length) return null;
+  const isMerge = isReviewed && !commit.takesLabels;
+  return h(
+    "p.blank",
+    null,
+    isMerge ? "A clean merge: its branch's commits hold the changes." : "No text changes to show.",
+  );
+}
+
+function sectionList(commit, sections) {
+  const layout = !tooNarrowToSplit.matches && recall("layout") === "split" ? "split" : "unified";
+  const kind = { security: "security_fix", review: "security_fix", bug: "bug_fix" }[
+    commit.type.tone
+  ];
+  const scored = sections.map((section) => ({
+    ...section,
+    support: section.scores[kind ?? "change"],
+  }));
+  const drivers = driversAmong(scored);
+  const others = scored.filter((section) => !drivers.includes(section));
+  const choice = (name, text) =>
+    h(
+      "button",
+      { "data-key": name, "aria-pressed": String(layout === name), onclick: () => setLayout(name) },
+      text,
+    );
+  const switcher = h("div.switch", null, choice("unified", "Unified"), choice("split", "Split"));
+  const part = (title, members, control) => [
+    h("div.diff-title", null, h("h3", null, title), control),
+    inPortions(members, layout, commit.type.tone),
+  ];
+  if (!drivers.length) return part("Diff", others, switcher);
+  return [
+    part("What drove the score", drivers, switcher),
+    others.length > 0 && part("The rest of the diff", others),
+  ];
+}
+
+function driversAmong(sections) {
+  const ranked = sections
+    .filter(({ support }) => support > 0)
+    .sort((a, b) => b.support - a.support);
+  return ranked.slice(0, MOST_DRIVERS).filter(({ support }) => support >= ranked[0].support / 2);
+}
+
+/** Drawing is what takes time, so a long diff waits for the reader to ask for more. */
+function inPortions(sections, layout, tone) {
+  const holder = h("div");
+  const pending = sections.map((section) => ({ section, table: null }));
+  const more = h("button.button.more", { onclick: drawMore }, "Show more of the diff");
+  let previous;
+  function drawMore() {
+    for (let room = LINES_AT_ONCE; room > 0 && pending.length;) {
+      const [next] = pending;
+      if (!next.table) {
+        next.table = patchTable(next.section, layout);
+        if (!continues(previous, next.section)) holder.append(sectionBox(next.section, tone));
+        holder.lastChild.append(next.table.element);
+        previous = next.section;
+      }
+      room -= next.table.draw(room);
+      if (room > 0) pending.shift();
+    }
+    more.hidden = !pending.length;
+  }
+  drawMore();
+  return [holder, more];
+}
+
+function continues(previous, section) {
+  return previous?.path === section.path && remarks(previous).join() === remarks(section).join();
+}
+
+function remarks({ support, in_final }) {
+  return [support >= 0.01 && `support ${percent(support)}`, !in_final && "not in the final review"];
+}
+
+function sectionBox(section, tone) {
+  const [support, leftOut] = remarks(section);
+  return h(
+    "section.patch",
+    null,
+    h(
+      "header",
+      null,
+      h("code", null, section.path ? visible(section.path) : "Message"),
+      leftOut && h("span.badge.review", null, leftOut),
+      support && h(`span.badge.${section.support >= 0.5 ? tone : "other"}`, null, support),
+    ),
+  );
+}

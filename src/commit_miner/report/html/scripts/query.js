@@ -1,0 +1,101 @@
+// From the reader's choices to the commits that are listed.
+import { columnOf, commits, sources } from "./data.js";
+import { decidingScore, hasLabel } from "./rule.js";
+import { state } from "./state.js";
+import { decisionOf, verdictOf } from "./verdicts.js";
+import { views } from "./views.js";
+
+export const DAY = 86_400;
+export const PAGE_SIZE = 50;
+const TONES = ["security", "review", "bug", "other", "unfinished"];
+
+/** Each gives a commit a number, and the lowest comes first. Ties keep history order. */
+export const ORDERS = {
+  "": likelihood,
+  newest: (commit) => -commit.time,
+  oldest: (commit) => commit.time - commit.position / commits.length,
+  history: () => 0,
+  smallest: (commit) => commit.lines,
+  largest: (commit) => -commit.lines,
+};
+
+/**
+ * `listed` passes everything. Each chart is drawn without its own filter, from `anyDate` or
+ * `anyCategory`. `rejected` and `elsewhere` count matches that the view keeps out.
+ */
+export const results = { listed: [], anyDate: [], anyCategory: [], rejected: 0, elsewhere: 0 };
+
+export function runQuery() {
+  const { holds } = views.get(state.view);
+  const hidesRejected = state.view === "security" && !state.verdict;
+  const column = columnOf.get(state.category);
+  const isInPeriod = periodTest();
+  const found = { listed: [], anyDate: [], anyCategory: [], rejected: 0, elsewhere: 0 };
+  for (const commit of candidates()) {
+    const hasCategory = column === undefined || hasLabel(commit, column);
+    const hasDate = isInPeriod(commit);
+    if (!holds(commit)) found.elsewhere += hasCategory && hasDate;
+    else if (hidesRejected && decisionOf(commit) === "reject") {
+      found.rejected += hasCategory && hasDate;
+    } else {
+      if (hasCategory) found.anyDate.push(commit);
+      if (hasDate) found.anyCategory.push(commit);
+      if (hasCategory && hasDate) found.listed.push(commit);
+    }
+  }
+  sortBy(found.listed, ORDERS[state.sort]);
+  Object.assign(results, found);
+}
+
+function candidates() {
+  const source = sources.findIndex(({ name }) => name === state.repo);
+  const tests = [
+    state.repo && ((commit) => commit.sources.includes(source)),
+    state.verdict && ((commit) => decisionOf(commit) === state.verdict),
+    ...(state.q.match(/"[^"]+"|[^\s"]+/g) ?? []).map(termTest),
+  ];
+  return tests.filter(Boolean).reduce((passed, test) => passed.filter(test), commits);
+}
+
+/** A word or a quoted phrase, in any case. One like `CWE-79` also finds that label. */
+function termTest(term) {
+  const text = term.replaceAll('"', "").toLowerCase();
+  const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const pattern = new RegExp(escaped.replace(/\s+/g, "\\s+"), "i");
+  const column = text.startsWith("cwe") ? columnOf.get(text.replace("-", "_")) : undefined;
+  const isSha = /^[0-9a-f]{4,}$/.test(text);
+  return (commit) => {
+    const verdict = verdictOf(commit);
+    return (
+      pattern.test(commit.message) ||
+      pattern.test(commit.paths) ||
+      pattern.test(commit.author) ||
+      (isSha && commit.sha.startsWith(text)) ||
+      (column !== undefined && hasLabel(commit, column)) ||
+      (verdict !== null && pattern.test(`${verdict.cwe ?? ""} ${verdict.note}`))
+    );
+  };
+}
+
+function periodTest() {
+  if (!state.since && !state.until) return () => true;
+  const start = state.since ? Date.parse(state.since) / 1000 : -Infinity;
+  const end = state.until ? Date.parse(state.until) / 1000 + DAY : Infinity;
+  return ({ time }) => time !== null && start <= time && time < end;
+}
+
+/** As the terminal ranks security fixes: confirmed first, rejected last, then Type and score. */
+function likelihood(commit) {
+  const decision = decisionOf(commit);
+  const standing = decision === "confirm" ? 0 : decision === "none" ? 1 : 2;
+  const isSecurity = commit.type.decidedBy === "security_fix" || decision === "confirm";
+  const score = isSecurity ? commit.risk : (decidingScore(commit) ?? -1);
+  const tone = TONES.indexOf(commit.type.tone);
+  return (standing * TONES.length + (isSecurity ? Math.min(tone, 1) : tone)) * 4 - score;
+}
+
+function sortBy(list, order) {
+  const keys = new Float64Array(commits.length);
+  for (const commit of list) keys[commit.position] = order(commit);
+  list.sort((a, b) => keys[a.position] - keys[b.position]);
+}

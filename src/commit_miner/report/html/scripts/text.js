@@ -1,0 +1,47 @@
+// Wording, and making text from repositories inert.
+import { unsafe } from "./data.js";
+import { h } from "./dom.js";
+
+const UNSAFE = new RegExp(`(${unsafe})`, "gu");
+const NUMBERS = new Intl.NumberFormat("en");
+
+/** One line of prose: breaks and tabs become spaces, and other unsafe characters go. */
+export function clean(text) {
+  return text.replace(UNSAFE, (found) =>
+    /[\t-\r\x1c-\x1f\x85\u2028\u2029]/.test(found) ? " " : "",
+  );
+}
+
+/** Code or a path, as nodes: unsafe characters are spelled out, since they may matter. */
+export function visible(text) {
+  return text.split(UNSAFE).map((part, index) => {
+    if (index % 2 === 0 || part === "\t") return part;
+    const code = part.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+    return h("span.unsafe", null, part === "\r" ? "CR" : `U+${code}`);
+  });
+}
+
+export function number(value) {
+  return NUMBERS.format(value);
+}
+
+export function count(value, noun) {
+  return `${number(value)} ${noun}${value === 1 ? "" : noun.endsWith("x") ? "es" : "s"}`;
+}
+
+/** Rounded down, so that a score never seems to reach a threshold that it misses. */
+export function percent(probability) {
+  return `${Math.floor(probability * 100 + 1e-9)}%`;
+}
+
+export function dayOf(seconds) {
+  return seconds === null ? "" : new Date(seconds * 1000).toISOString().slice(0, 10);
+}
+
+export function short(sha) {
+  return sha.slice(0, 10);
+}
+
+export function nameOf(category) {
+  return category.cwe ? `${category.cwe} ${category.label}` : category.label;
+}
