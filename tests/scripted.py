@@ -16,6 +16,7 @@ class ScriptedEngine:
     description = "scripted engine"
     categories = frozenset(CATEGORIES)
     usage = Usage()
+    activity = ""
 
     def __init__(self, script):
         self.script = script

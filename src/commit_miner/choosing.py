@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from commit_miner.history import Repository, Source, git, select
+from commit_miner.history.reverts import Link, find_links
 from commit_miner.options import Options
 from commit_miner.store import Database, Reviews, Scans
 
@@ -46,16 +47,22 @@ def _new_commits(
     )
 
 
-def aftermath(repository: Repository, options: Options, shas: Sequence[str]) -> list[str]:
-    """Revisions that span the chosen commits and all that came after them on HEAD."""
+def reverts_since(
+    repository: Repository, options: Options, shas: Sequence[str], known: Sequence[Link]
+) -> list[Link]:
+    """Reverts and relandings among the chosen commits, and all that came after them on HEAD."""
     if options.commits is not None:
-        by_date = repository.run("rev-list", "--no-walk=sorted", "--stdin", stdin=git.lines(shas))
-        shas = by_date.decode().split()
-    head = filter(None, repository.find_commits(["HEAD"]))
-    return [*head, shas[0], f"{shas[-1]}^!"]
+        by_date = ("rev-list", "--no-walk=sorted", "--ignore-missing", "--stdin")
+        shas = repository.run(*by_date, stdin=git.lines(shas)).decode().split()
+    if not shas:
+        return []
+    head, newest, oldest = repository.find_commits(["HEAD", shas[0], shas[-1]])
+    return find_links(
+        repository, list(filter(None, (head, newest, oldest and f"{oldest}^!"))), known
+    )
 
 
-def earlier_scans(database: Database, source: Source) -> list[Statuses]:
-    """Each earlier scan's shas and statuses, oldest scan first."""
-    scans = reversed(Scans(database).all(source.name))
+def earlier_scans(database: Database, source: Source, options: Options) -> list[Statuses]:
+    """Each earlier scan's shas and statuses, oldest scan first, where the options need them."""
+    scans = reversed(Scans(database).all(source.name) if options.new else [])
     return [Reviews(database, scan.key).statuses() for scan in scans if scan.total]

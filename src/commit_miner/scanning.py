@@ -8,10 +8,9 @@ from dataclasses import asdict, replace
 from typing import Any, Self
 
 from commit_miner import __version__
-from commit_miner.choosing import aftermath, choose, earlier_scans
+from commit_miner.choosing import choose, earlier_scans, reverts_since
 from commit_miner.engines import create_engine, job_for
 from commit_miner.history import Source
-from commit_miner.history.reverts import find_links
 from commit_miner.options import Options
 from commit_miner.review.engine import Engine, Job
 from commit_miner.review.records import Review, Usage
@@ -32,17 +31,13 @@ def scan(
 
 
 def start(database: Database, source: Source, options: Options, engine: Engine) -> "Scan":
-    earlier = earlier_scans(database, source) if options.new else []
+    earlier = earlier_scans(database, source, options)
     repository, shas = choose(source, database.clones, options, earlier)
     scans = Scans(database)
     with database.transaction():
         source_key = scans.source_key(source.name, source.web_url(repository))
         key, id_ = scans.create(source_key, asdict(options), engine.categories)
-        reused = Reviews(database, key).add_pending(source_key, shas, _recipe(options, engine))
-    is_rescan = reused == len(shas) and repository.find_commits(["HEAD"]) == shas[:1]
-    if shas and not is_rescan:
-        revisions = aftermath(repository, options, shas)
-        scans.add_links(source_key, find_links(repository, revisions, scans.links(source_key)))
+        Reviews(database, key).add_pending(source_key, shas, _recipe(options, engine))
     return Scan(database, id_, engine)
 
 
@@ -84,6 +79,7 @@ class Scan:
         self.total = self.before.info.total
         self.done = self.before.info.statuses["complete"]
         self._database = database
+        self._saved_usage = self.before.info.usage
         self._scans = Scans(database)
         self._reviews = Reviews(database, self.before.info.key)
         self._recipe = _recipe(self.before.options, engine)
@@ -99,9 +95,8 @@ class Scan:
         seen = set[int]()
         with closing(self._saved_batches()) as batches:
             for batch in batches:
-                ended = [position for position, r in batch.items() if r.status != "pending"]
-                seen.update(ended)
-                yield from self._reviews.at(ended)
+                seen.update(batch)
+                yield from self._reviews.at(list(batch))
         yield from self._reviews.at([p for p in range(self.total) if p not in seen])
 
     def batches(self) -> Generator[Sequence[Review], None, None]:
@@ -126,31 +121,42 @@ class Scan:
     @property
     def activity(self) -> str:
         """What holds the work up at the moment, if anything."""
-        return ""
+        return self.engine.activity
 
     def _saved_batches(self) -> Generator[Mapping[int, Review], None, None]:
         with self._scans.running(self.id):
             batches = self._work()
             try:
                 for batch in batches:
-                    if batch:
-                        with self._database.transaction():
-                            self._reviews.save(batch, self._recipe)
-                            self._scans.save_usage(self.id, self.usage)
-                        self.done += sum(review.status != "pending" for review in batch.values())
+                    self._save_usage()
+                    self._reviews.save(batch, self._recipe)
+                    self.done += len(batch)
                     yield batch
             finally:
                 batches.close()  # Calls in flight end first, so that their cost is counted.
-                self._scans.save_usage(self.id, self.usage)
+                self._save_usage()
+
+    def _save_usage(self) -> None:
+        if (usage := self.usage) != self._saved_usage:
+            self._scans.save_usage(self.id, usage)
+            self._saved_usage = usage
 
     def _work(self) -> Generator[Mapping[int, Review], None, None]:
         """Reviews by their position in the scan."""
-        if positions := self._reviews.unfinished():
-            source, clones = Source.parse(self.before.info.source), self._database.clones
-            repository = source.open(clones, refresh=not source.is_cloned(clones))
-            yield from self._judge(
-                job_for(repository, list(positions), self.before.options), positions
-            )
+        info, options, clones = self.before.info, self.before.options, self._database.clones
+        positions = self._reviews.unfinished()
+        source = Source.parse(info.source)
+        repository = source.open(clones, refresh=not source.is_cloned(clones))
+        shas = [sha for sha, _ in self._reviews.statuses()]
+        # A rescan that ends at HEAD and has nothing new can hold no new revert either.
+        if shas and (positions or repository.find_commits(["HEAD"]) != shas[:1]):
+            key = self._scans.source_key(info.source)
+            links = reverts_since(repository, options, shas, self._scans.links(key))
+            self._scans.add_links(key, links)
+        if positions:
+            finished = [sha for sha in shas if sha not in positions]
+            job = job_for(repository, list(positions), options, finished)
+            yield from self._judge(job, positions)
 
     def _judge(
         self, job: Job, positions: Mapping[str, int]

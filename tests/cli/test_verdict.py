@@ -38,7 +38,7 @@ def test_undo_brings_back_the_call_before(shas, run, rows):
     assert "has no verdict" in run("verdict", shas[0], "undo", code=1).stderr
 
 
-def test_verdicts_overrule_the_gate_and_hidden_rows_are_counted(shas, repo, run):
+def test_verdicts_overrule_the_gate_and_hidden_rows_are_counted(shas, repo, run, simulator):
     run("verdict", shas[0], "reject")
     run("verdict", shas[1], "confirm")
     reviews = scripted_scan(repo, SCRIPT).reviews()

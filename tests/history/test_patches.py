@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from commit_miner.history import Repository, read_commits
-from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log
+from commit_miner.history.patches import LOG_FORMAT, parse_log
+from tests.history.numstat import numstat
 from tests.repos import Repo
 
 PIECES = [b"diff --git a/x b/x", b"diff --commit 1", b"@@ -1 +1 @@", b"+", b"-", b"\\", b"\r", b"x"]
@@ -15,14 +16,6 @@ histories = st.lists(
 )
 
 
-def numstat(repository, sha):
-    output = repository.run("show", "--numstat", "-z", "-M", "--format=", sha)
-    fields = iter(output.split(b"\0")[:-1])
-    for field in fields:
-        added, removed, path = field.split(b"\t", 2)
-        yield decode_path(path or [next(fields), next(fields)][1]), int(added), int(removed)
-
-
 @settings(max_examples=25)
 @given(history=histories, size=st.integers(1, 40))
 def test_counts_agree_with_git_however_the_stream_is_cut(tmp_path_factory, history, size):
@@ -30,9 +23,10 @@ def test_counts_agree_with_git_however_the_stream_is_cut(tmp_path_factory, histo
     shas = repo.commits([("Change", files) for files in history])
     repository = Repository.open(repo)
     commits = list(read_commits(repository, shas))
+    expected = numstat(repository, shas)
     for commit in commits:
         counted = [(file.path, file.added, file.removed) for file in commit.files]
-        assert counted == list(numstat(repository, commit.sha))
+        assert counted == expected[commit.sha]
         for file in commit.files:
             signs = [line.sign for hunk in file.hunks() for line in hunk.lines()]
             assert (signs.count("+"), signs.count("-")) == (file.added, file.removed)

@@ -29,7 +29,7 @@ def fleet(
     Without other options it takes the newest 250 commits of each. A rerun reviews only what is new.
     """
     with scan_fleet(file, data_dir=console.data_dir(), **values) as scan:
-        console.notice(f"Scanning the repositories of {file} with the {scan.engine.description}")
+        console.notice(f"Scanning the repositories of {file} with {scan.engine.description}")
         if values["scheduler"] and scan.before.options.engine != "local":
             console.notice("Jev is called from this machine alone, so the cluster stays idle.")
         run(scan, filters, output, fail_on)

@@ -55,18 +55,19 @@ def scan(
 
     Without other options it takes the newest 250 commits of HEAD.
     """
-    chosen = Options(commits=_named(commit, commits_from, values), **values).resolved()
+    chosen = Options(commits=_named(commit, commits_from, values), **values)
     origin = Source.parse(source)
     if (chosen.workers or 0) > MAX_WORKERS:
         console.notice(f"Using {MAX_WORKERS} workers, the most allowed.")
     with Database(console.data_dir()) as database:
-        engine = create_engine(chosen, Answers(database))
-        check(engine, filters, fail_on)
         if dry_run or show_requests:
             from commit_miner.cli.forecast import forecast
 
-            return forecast(database, origin, chosen, engine, show_requests)
-        console.notice(f"Scanning {origin.name} with the {engine.description}")
+            return forecast(database, origin, chosen, show_requests=show_requests)
+        chosen = chosen.resolved()
+        engine = create_engine(chosen, Answers(database))
+        check(engine, filters, fail_on)
+        console.notice(f"Scanning {origin.name} with {engine.description}")
         return run(scanning.start(database, origin, chosen, engine), filters, output, fail_on)
 
 
@@ -84,9 +85,7 @@ def resume(
     The scan's cost cap counts all its runs together; --max-cost sets a new one.
     """
     with scanning.resume(id, data_dir=console.data_dir(), **spending) as resumed:
-        console.notice(
-            f"Resuming {resumed.before.info.source} with the {resumed.engine.description}"
-        )
+        console.notice(f"Resuming {resumed.before.info.source} with {resumed.engine.description}")
         run(resumed, filters, output, fail_on)
 
 

@@ -82,7 +82,9 @@ class Fleet(Scan):
     @property
     def activity(self) -> str:
         total = len(self._names)
-        return f"{self._surveyed}/{total} repositories fetched" if self._surveyed < total else ""
+        if self._surveyed < total:
+            return f"{self._surveyed}/{total} repositories fetched"
+        return super().activity
 
     def _work(self) -> Batches:
         for source in self._names.values():
@@ -159,10 +161,13 @@ class Fleet(Scan):
     def _review_with_jev(self) -> Batches:
         for part in self._parts(None):
             try:
-                job = job_for(tasks.open_holding(part), list(part.positions), self._options)
+                repository = tasks.open_holding(part)
             except MinerError as error:
                 yield self._positioned(Done(part, error=str(error)))
                 continue
+            statuses = self._reviews.statuses(self._names[part.source.name])
+            finished = [sha for sha, status in statuses if status == "complete"]
+            job = job_for(repository, list(part.positions), self._options, finished)
             yield from self._judge(job, part.positions)
 
     def _parts(self, size: int | None) -> Iterator[Part]:

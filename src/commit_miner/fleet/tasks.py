@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from commit_miner.choosing import aftermath, choose
+from commit_miner.choosing import choose, reverts_since
 from commit_miner.engines import create_engine, job_for
 from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source
-from commit_miner.history.reverts import Link, find_links
+from commit_miner.history.reverts import Link
 from commit_miner.options import Options
 from commit_miner.review.records import Review
 from commit_miner.store.database import folders
@@ -59,8 +59,7 @@ def survey(task: Survey) -> Surveyed:
     """Fetch a repository and select its commits."""
     try:
         repository, shas = choose(task.source, task.cache, task.options)
-        revisions = aftermath(repository, task.options, shas) if shas else []
-        links = find_links(repository, revisions, task.known_links) if shas else []
+        links = reverts_since(repository, task.options, shas, task.known_links)
         return Surveyed(task.source.name, shas, links, task.source.web_url(repository))
     except (MinerError, OSError) as error:
         return Surveyed(task.source.name, error=str(error))

@@ -19,6 +19,8 @@ class Job:
     rules: PathRules = field(default_factory=PathRules)
     threshold: float | None = None
     """Replaces the engine's own cutoffs."""
+    finished: Sequence[str] = ()
+    """The scan's other commits, done in earlier runs."""
 
 
 class Engine(Protocol):
@@ -33,6 +35,10 @@ class Engine(Protocol):
     @property
     def usage(self) -> Usage:
         """What it has spent so far."""
+
+    @property
+    def activity(self) -> str:
+        """What it is waiting for just now, if anything."""
 
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         """Yield reviews as they finish, in any order, one for each sha.

@@ -51,13 +51,17 @@ class Reviews:
             ORDER BY position"""
         return dict(self._database.query(sql, [self._scan, source]))
 
-    def statuses(self) -> list[tuple[str, str]]:
+    def statuses(self, source: int | None = None) -> list[tuple[str, str]]:
         """Each commit's sha and status, in history order."""
-        sql = "SELECT sha, status FROM entries WHERE scan = ? ORDER BY position"
-        return self._database.query(sql, [self._scan])
+        sql = "SELECT sha, status FROM entries WHERE scan = ? AND source = coalesce(?, source)"
+        return self._database.query(f"{sql} ORDER BY position", [self._scan, source])
 
     def save(self, reviews: Mapping[int, Review], recipe: int | None = None) -> None:
         """Store reviews by position, durably, in place of any unfinished ones."""
+        if not reviews:
+            return
+        # A huge diff takes seconds to pack, which must not keep other writers waiting.
+        packed = {p: encoding.encode_evidence(r.evidence) for p, r in reviews.items() if r.evidence}
         scorers = {id(review.scorer): review.scorer for review in reviews.values()}
         with self._database.transaction() as sql:
             scorer_keys = {key: _scorer_key(sql, scorer) for key, scorer in scorers.items()}
@@ -76,9 +80,8 @@ class Reviews:
                         *(self._scan, position),
                     ],
                 ).lastrowid
-                if review.evidence:
-                    packed = encoding.encode_evidence(review.evidence)
-                    sql.execute("INSERT INTO evidence VALUES (?, ?)", [key, packed])
+                if position in packed:
+                    sql.execute("INSERT INTO evidence VALUES (?, ?)", [key, packed[position]])
                 sql.execute(
                     f"""UPDATE entries SET (review, {_SUMMARY}) = (?, ?, ?, ?, ?)
                     WHERE scan = ? AND position = ?""",

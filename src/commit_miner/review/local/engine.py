@@ -18,6 +18,7 @@ _BYTES_PER_PREDICTION = 4 << 20
 
 class LocalEngine:
     usage = Usage()
+    activity = ""
 
     def __init__(self, processes: int | None = None) -> None:
         self._processes = min(processes or cores(), cores())
@@ -32,7 +33,9 @@ class LocalEngine:
 
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         starts = range(0, len(job.shas), _COMMITS_PER_TASK)
-        tasks = (replace(job, shas=job.shas[i : i + _COMMITS_PER_TASK]) for i in starts)
+        tasks = (
+            replace(job, shas=job.shas[i : i + _COMMITS_PER_TASK], finished=()) for i in starts
+        )
         processes = min(self._processes, len(starts))
         if processes < 2:
             yield from map(_review, tasks)
@@ -43,11 +46,6 @@ class LocalEngine:
 
 def _review(job: Job) -> list[Review]:
     commits = read_commits(job.repository, job.shas, first_parent=job.first_parent)
-    return review_commits(commits, job)
-
-
-def review_commits(commits: Iterable[Commit], job: Job, *, explain: bool = True) -> list[Review]:
-    """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
     model = Model.load()
     scorer = Scorer("local", model.name, dict(model.cutoffs)).at(job.threshold)
     reviews = []
@@ -55,7 +53,7 @@ def review_commits(commits: Iterable[Commit], job: Job, *, explain: bool = True)
         readable = [_readable(commit, job.rules) for commit in group]
         for commit, prediction in zip(readable, model.predict(readable), strict=True):
             review = _assemble(commit, prediction, scorer, job.rules)
-            if explain and review.type in SECURITY_TYPES:
+            if review.type in SECURITY_TYPES:
                 why = model.explain(commit)
                 evidence = tuple(sections_of(commit, why.hunks))
                 review = replace(review, reasons=why.words, evidence=evidence)
