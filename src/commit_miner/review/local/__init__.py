@@ -1,0 +1,1 @@
+"""The embedded engine: features, trained heads and the processes that run them."""

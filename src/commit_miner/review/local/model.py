@@ -1,0 +1,90 @@
+"""The embedded model: every head, over one reading of each commit."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from commit_miner.history import Commit
+from commit_miner.review.local.bags import WEIGHTS, bags_of, load_arrays
+from commit_miner.review.local.changes import ChangeHeads
+from commit_miner.review.local.features import Floats, shapes
+from commit_miner.review.local.reasons import Explanation, explain
+from commit_miner.review.local.security import SecurityHead
+from commit_miner.review.local.weaknesses import WeaknessHead
+from commit_miner.review.taxonomy import CWES, OTHER_SECURITY
+
+_RANKED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    probabilities: dict[str, float]
+    cwe_ranking: tuple[str, ...]
+    """The likeliest CWEs, of any id, supposing that the commit is a security fix."""
+    lines_read: int
+
+
+class Model:
+    def __init__(
+        self, name: str, security: SecurityHead, weaknesses: WeaknessHead, changes: ChangeHeads
+    ) -> None:
+        self.name = name
+        self._security, self._weaknesses, self._changes = security, weaknesses, changes
+        listed = {cwe.id: cwe.cwe for cwe in CWES if cwe.cwe in weaknesses.cwes}
+        self._listed = [weaknesses.cwes.index(cwe) for cwe in listed.values()]
+        self._unlisted = np.setdiff1d(np.arange(len(weaknesses.cwes)), self._listed)
+        self.cutoffs: Mapping[str, float] = {
+            "security_fix": security.review_cutoff,
+            **dict.fromkeys([*listed, OTHER_SECURITY.id], security.fix_cutoff),
+            **changes.cutoffs,
+        }
+
+    @classmethod
+    @cache
+    def load(cls) -> "Model":
+        checksum = 0
+        for path in sorted(WEIGHTS.glob("*.npz")):
+            checksum = zlib.crc32(path.read_bytes(), checksum)
+        return cls(
+            f"embedded-{checksum:08x}",
+            SecurityHead(load_arrays(WEIGHTS / "security.npz")),
+            WeaknessHead(load_arrays(WEIGHTS / "weaknesses.npz")),
+            ChangeHeads.load(),
+        )
+
+    def predict(self, commits: Sequence[Commit]) -> list[Prediction]:
+        """Read every line of every patch. A commit's scores do not depend on its batch."""
+        if not commits:
+            return []
+        heads = (self._security, self._weaknesses, self._changes)
+        for_security, for_weaknesses, for_changes = bags_of(commits, [h.vocabulary for h in heads])
+        shape = shapes(commits)
+        security = self._security.predict(for_security, shape)[:, None]
+        shares = self._weaknesses.predict(for_weaknesses)
+        changes = self._changes.predict(commits, for_changes, shape)
+        table = np.hstack([security, security * self._named(shares), changes])
+        bug_fix = list(self.cutoffs).index("bug_fix")
+        table[:, bug_fix] = np.maximum(table[:, bug_fix], table[:, 0])
+        rankings = np.argsort(-shares, axis=1, kind="stable")[:, :_RANKED]
+        return [
+            Prediction(
+                dict(zip(self.cutoffs, row, strict=True)),
+                tuple(self._weaknesses.cwes[index] for index in ranking),
+                sum(file.added + file.removed for file in commit.files if file.patch),
+            )
+            for commit, row, ranking in zip(commits, table.tolist(), rankings.tolist(), strict=True)
+        ]
+
+    def explain(self, commit: Commit) -> Explanation:
+        return explain(self._security, commit)
+
+    def _named(self, shares: Floats) -> Floats:
+        """Each listed CWE's part of the security score, then that of the best unlisted one.
+
+        The likeliest takes all of it, so that a sure fix is named once, not by every runner-up.
+        """
+        parts = (shares / shares.max(axis=1, keepdims=True)) ** 4
+        return np.column_stack([parts[:, self._listed], parts[:, self._unlisted].max(axis=1)])
