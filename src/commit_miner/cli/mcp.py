@@ -1,0 +1,52 @@
+"""`commit-miner mcp`."""
+
+import gc
+from pathlib import Path
+
+import click
+
+from commit_miner.cli import console
+from commit_miner.cli.options import Number
+
+
+@click.command()
+@click.option(
+    "--tools",
+    type=click.Choice(["all", "jev", "history"], case_sensitive=False),
+    default="all",
+    show_default=True,
+    help="Judgment tools (jev), Git history tools, or both.",
+)
+@click.option(
+    "--http",
+    "port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help="Serve HTTP on 127.0.0.1 instead; callers need the token in JEV_MCP_TOKEN.",
+)
+@click.option(
+    "--max-cost",
+    type=Number(min=0),
+    metavar="USD",
+    help="Most that all judgments together, or any one scan, may spend (or JEV_MAX_COST).",
+)
+def mcp(tools: str, port: int | None, max_cost: float | None) -> None:
+    """Serve judgments and Git history to coding agents, over standard input and output."""
+    # Start-up is nearly all imports, which leave the collector nothing to find.
+    gc.disable()
+    try:
+        from commit_miner.mcp.server import build, serve_stdio, tools_of
+
+        folder = console.data_dir()
+        server = build(
+            tools_of(tools), data_dir=Path(folder) if folder else None, max_cost=max_cost
+        )
+    finally:
+        gc.freeze()
+        gc.enable()
+    if port is None:
+        serve_stdio(server)
+    else:
+        from commit_miner.mcp.http import serve_http
+
+        serve_http(server, port, lambda url: console.notice(f"Serving MCP at {url}"))

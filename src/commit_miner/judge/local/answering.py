@@ -1,0 +1,85 @@
+"""From a state and its questions to answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from commit_miner.judge import (
+    Answer,
+    Choice,
+    ChoiceAnswer,
+    Noul,
+    NoulAnswer,
+    Question,
+    Score,
+    ScoreAnswer,
+    Text,
+    Tokens,
+)
+from commit_miner.judge.local import calibration, features
+from commit_miner.judge.local.calibration import sigmoid, softmax
+from commit_miner.judge.local.cautions import Caution, caution_for
+from commit_miner.judge.local.encoders import Embedder, Entailer
+from commit_miner.judge.local.reading import Readers, Reading
+
+_DIGITS = 4
+_MOST_WHEN_CAUTIOUS = 0.89
+"""Just short of the probability whose confidence is the default for `act`."""
+
+
+class Answerer:
+    def __init__(self, readers: Readers | None = None) -> None:
+        self._readers = readers or Readers(Embedder(), Entailer())
+        self._weights = calibration.load_weights()
+
+    def answer(
+        self, state: Text, questions: Mapping[str, Question], checkpoint: Callable[[], None]
+    ) -> tuple[dict[str, Answer], Tokens, dict[str, str]]:
+        """The answers, the state's size, and the cautions."""
+        reading = Reading.of(self._readers, state, checkpoint)
+        answers, cautions = dict[str, Answer](), {}
+        for id_, question in questions.items():
+            caution = caution_for(reading, question)
+            match question:
+                case Noul():
+                    answers[id_] = self._check(reading, question, caution)
+                case Choice():
+                    answers[id_], caution = self._choose(reading, question, caution)
+                case Score():
+                    answers[id_] = self._score(reading, question, caution)
+            if caution:
+                cautions[id_] = caution.value
+        return answers, Tokens(reading.tokens), cautions
+
+    def _check(self, reading: Reading, question: Noul, caution: Caution | None) -> NoulAnswer:
+        weights = self._weights[calibration.check_head(caution, is_record=reading.is_record)]
+        yes = sigmoid(features.of_check(reading, question) @ weights)
+        if caution:
+            yes = min(max(yes, 1 - _MOST_WHEN_CAUTIOUS), _MOST_WHEN_CAUTIOUS)
+        return NoulAnswer(round(yes, _DIGITS))
+
+    def _choose(
+        self, reading: Reading, question: Choice, caution: Caution | None
+    ) -> tuple[ChoiceAnswer, Caution | None]:
+        options = features.of_choice(reading, question)
+        none = sigmoid(options.overall @ self._weights["no_match"]) if options.no_match else 0
+        spread = dict.fromkeys(question.options, 0.0)
+        shares = (1 - none) * calibration.among(options, self._weights)
+        spread.update(zip(options.names, shares.tolist(), strict=True))
+        if options.no_match:
+            spread[options.no_match] = none
+        choice = max(spread, key=spread.__getitem__)
+        caution = caution or (Caution.NO_MATCH if choice == options.no_match else None)
+        rounded = {name: round(p, _DIGITS) for name, p in spread.items()}
+        return ChoiceAnswer(choice, _confidence(spread[choice], caution), rounded), caution
+
+    def _score(self, reading: Reading, question: Score, caution: Caution | None) -> ScoreAnswer:
+        spread = softmax(features.of_score(reading, question) @ self._weights["level"])
+        answer = ScoreAnswer.of(spread.round(_DIGITS).tolist(), question.levels)
+        confidence = _confidence(spread.max(), caution)
+        return replace(answer, score=round(answer.score, _DIGITS), confidence=confidence)
+
+
+def _confidence(likeliest: float, caution: Caution | None) -> float:
+    """Stricter than Jev's formula: 0.8 takes a probability of 0.9, however many the options."""
+    probability = min(float(likeliest), _MOST_WHEN_CAUTIOUS if caution else 1)
+    return round(max(0.0, 2 * probability - 1), _DIGITS)

@@ -1,0 +1,91 @@
+"""What the models find for each kind of question, as numbers for `calibration` to weigh."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from commit_miner.judge.local import statements as say
+from commit_miner.judge.local.comparisons import Comparison
+from commit_miner.judge.local.encoders import Floats
+from commit_miner.judge.local.reading import Reading
+from commit_miner.judge.questions import Choice, Noul, Score
+
+_SHORTLIST = 5
+_SHORTLIST_GAP = 0.2
+_FINALISTS = 2
+_NO_MATCH = re.compile(
+    r"(none|others?|unknown|no match|out of scope|(some|any)thing else|none of these \d+)"
+    r"|(none of|nothing|no other|(some|any|every)thing else).*"
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    names: list[str]
+    """All but those that mean "none of these"."""
+    each: Floats
+    """A row for each name."""
+    overall: Floats
+    """How well anything fits at all."""
+    no_match: str | None
+
+
+def of_choice(reading: Reading, question: Choice) -> Options:
+    """The embedder shortlists, and the entailer tests the shortlist."""
+    labels = {name: say.name_in_words(name) for name in question.options}
+    meanings = {name: say.words_of(d) or labels[name] for name, d in question.options.items()}
+    nones = [name for name in labels if _NO_MATCH.fullmatch(meanings[name].lower())]
+    names = [name for name in labels if name not in nones] or nones
+    texts = [": ".join(dict.fromkeys([labels[name], meanings[name]])) for name in names]
+    closeness, vectors = reading.closeness(texts), reading.embedded(texts)
+    # An option that is like many others is close to any text on their shared subject.
+    crowding = vectors @ vectors.mean(0)
+
+    order = np.argsort(-closeness)[:_SHORTLIST]
+    is_near = closeness[order] >= closeness.max() - _SHORTLIST_GAP
+    shortlist = order[: max(_FINALISTS, int(is_near.sum()))]
+    found = reading.support([say.about(meanings[names[i]]) for i in shortlist])
+    support = np.full(len(names), found.min())
+    support[shortlist] = found
+
+    # So far the question played no part. It may tell apart options that the text both mentions.
+    finalists = shortlist[np.argsort(-(found + 40 * closeness[shortlist]))[:_FINALISTS]]
+    asked = say.main_question(question.instructions)
+    answers = [say.answered(asked, meanings[names[i]]) for i in finalists]
+    as_answer, is_tested = support.copy(), all(answers)
+    if is_tested:
+        as_answer[finalists] = reading.support(list(filter(None, answers)))
+        others = np.setdiff1d(np.arange(len(names)), finalists)
+        as_answer[others] = np.minimum(support[others], as_answer[finalists].min())
+
+    each = np.stack([support, as_answer, 10 * closeness, 10 * crowding], 1)
+    overall = [1, support.max(), as_answer.max(), 10 * closeness.max(), np.log(len(names))]
+    return Options(names, each, np.array(overall), nones[0] if nones and nones != names else None)
+
+
+def of_check(reading: Reading, question: Noul) -> Floats:
+    asked = say.main_question(question.instructions)
+    if comparison := Comparison.find(asked):
+        reading = replace(reading, text=comparison.restate(reading.text))
+    claim = say.claim(asked)
+    restated = say.words_of(question.yes) or say.topic(asked) or claim
+    denial = say.words_of(question.no) or say.denial(asked)
+    distinct = list(dict.fromkeys([claim, restated, denial]))
+    support = dict(zip(distinct, reading.support(distinct), strict=True))
+    closeness = reading.closeness([restated])[0]
+    return np.array([1, (support[claim] + support[restated]) / 2, support[denial], 10 * closeness])
+
+
+def of_score(reading: Reading, question: Score) -> Floats:
+    """A row for each level."""
+    asked = say.main_question(question.instructions)
+    claims = [say.level(asked, say.words_of(level)) for level in question.levels]
+    quality = say.quality(asked)
+    found = reading.support([*claims, *filter(None, [quality])])
+    support, position = found[: len(claims)], np.linspace(-1, 1, len(claims))
+    # Neighbouring levels lend each other support.
+    pull = np.exp(0.5 * (support - support.max()))
+    distance = (position - pull @ position / pull.sum()) ** 2
+    lean = position * (found[-1] if quality else 0)
+    return np.stack([support, distance, lean, position * bool(quality), position**2], 1)

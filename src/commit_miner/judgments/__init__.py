@@ -1,0 +1,1 @@
+"""Typed judgments on any text: by Jev when a key is set, else by the local judge."""

@@ -1,0 +1,1 @@
+"""The MCP server: typed judgments and Git history for coding agents."""

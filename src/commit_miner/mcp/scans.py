@@ -1,0 +1,171 @@
+"""Scans and reviews as short JSON, and only those of sources that the file roots allow."""
+
+import heapq
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from functools import cache
+from typing import Any, TypeVar
+
+from commit_miner.errors import MinerError
+from commit_miner.history.patches import decode_path
+from commit_miner.mcp.errors import describe
+from commit_miner.mcp.tool import Call, Failed, Json, Step
+from commit_miner.options import Options
+from commit_miner.report.jsonl import record
+from commit_miner.review.filters import Filters
+from commit_miner.review.records import Review
+from commit_miner.saved import SavedScan, list_scans, open_scan
+from commit_miner.scanning import scan
+from commit_miner.store import ScanInfo
+
+T = TypeVar("T")
+
+_LEADS = 10
+_SCORES = 8
+_FILES = 40
+_SUBJECT_CHARS = 200
+_MESSAGE_CHARS = 4000
+_HEADLINE = ("security_fix", "bug_fix")
+
+
+def run_scan(source: str, options: Mapping[str, Any], call: Call, step: Step) -> Json:
+    with scan(source, data_dir=call.data_dir, **options) as running:
+        stopped = None
+        try:
+            with closing(running.batches()) as batches:
+                step(running.done, running.total, running.engine.description)
+                for _ in batches:
+                    step(running.done, running.total, "commits reviewed")
+        except MinerError as error:
+            stopped = error
+        saved = running.saved()
+        flagged = saved.security_fixes()
+        result = _summary(saved.info) | {
+            "engine": running.engine.description,
+            "types": dict(saved.info.types),
+            "security_fixes": [_row(review) for review in flagged[:_LEADS]],
+            "more_security_fixes": len(flagged[_LEADS:]),
+            "cost": saved.info.usage.usd,
+        }
+    if stopped:
+        raise Failed(result | {"error": describe(stopped)})
+    return result
+
+
+def list_page(call: Call, offset: int, limit: int) -> Json:
+    page, paging = _page(_visible(call), offset, limit)
+    return {"scans": list(map(_summary, page)), **paging}
+
+
+def query_page(
+    call: Call, id_: str, filters: Filters, offset: int, limit: int, *, ranked: bool
+) -> Json:
+    allows = cache(call.roots.allows)
+    with _open(call, id_) as saved:
+        reviews: Iterable[Review] = (r for r in saved.reviews(filters) if allows(r.source))
+        if ranked:
+            reviews = sorted(reviews, key=lambda r: -r.probabilities.get("security_fix", -1))
+        page, paging = _page(reviews, offset, limit)
+        unreviewed = saved.info.total - saved.info.classified
+        rows = list(map(_row, page))
+        return {"scan": saved.info.id, "commits": rows, **paging, "unreviewed": unreviewed}
+
+
+def one_commit(call: Call, id_: str, sha: str, diff_offset: int, diff_chars: int) -> Json:
+    with _open(call, id_) as saved:
+        review = saved.review(sha)
+        if not call.roots.allows(review.source):
+            raise _hidden(sha)
+        sections, link = saved.evidence(review), saved.link(review)
+        full = record(review, saved.options.engine)
+    likeliest = heapq.nlargest(_SCORES, review.probabilities, key=review.probabilities.__getitem__)
+    details = full | {
+        "scan": saved.info.id,
+        "link": link,
+        "probabilities": _scores(review, (*_HEADLINE, *likeliest)),
+        "files": [
+            f"{file.path} +{file.added} -{file.removed}"
+            + (f" (not read: {file.left_out})" if file.left_out else "")
+            for file in review.files[:_FILES]
+        ],
+        "more_files": len(review.files[_FILES:]),
+    }
+    del details["left_out"], details["subject"]
+    result = _without_blanks(details) | {"message": _clipped(review.message, _MESSAGE_CHARS)}
+    if sections is None:
+        return result | {"diff_unavailable": "It was not saved, and the repository is gone."}
+    diff = "".join(f"--- {s.path or 'message'}\n{s.text.removesuffix(chr(10))}\n" for s in sections)
+    end = diff_offset + diff_chars
+    rest = {"next_diff_offset": end} if end < len(diff) else {}
+    return result | {"diff": diff[diff_offset:end], **rest}
+
+
+def _visible(call: Call) -> list[ScanInfo]:
+    return [info for info in list_scans(data_dir=call.data_dir) if call.roots.allows(info.source)]
+
+
+def _open(call: Call, id_: str) -> SavedScan:
+    prefix, visible = id_.strip().lower(), [info.id for info in _visible(call)]
+    found = visible[:1] if prefix == "latest" else [v for v in visible if v.startswith(prefix)]
+    if not found:
+        raise _hidden(id_)
+    if len(found) > 1:
+        raise MinerError(f"Several scans start with {id_!r}", "Give more of the id.")
+    return open_scan(found[0], data_dir=call.data_dir)
+
+
+def _hidden(name: str) -> MinerError:
+    return MinerError(
+        f"Nothing saved matches {name!r} within the file roots",
+        "history_scans lists the saved scans, and history_scan makes one.",
+    )
+
+
+def _page(entries: Iterable[T], offset: int, limit: int) -> tuple[list[T], Json]:
+    page, total = [], 0
+    for total, entry in enumerate(entries, 1):
+        if offset < total <= offset + limit:
+            page.append(entry)
+    rest = {"next_offset": offset + limit} if offset + limit < total else {}
+    return page, {"total": total, **rest}
+
+
+def _summary(info: ScanInfo) -> Json:
+    options = Options(**info.options)
+    return {
+        "scan": info.id,
+        "source": decode_path(os.fsencode(info.source)),
+        "selection": str(options),
+        "engine": options.engine,
+        "started": info.started,
+        "status": info.status,
+        "commits": info.total,
+        "unreviewed": info.total - info.classified,
+    }
+
+
+def _row(review: Review) -> Json:
+    row = {
+        "sha": review.sha[:12],
+        "date": review.date,
+        "subject": _clipped(review.subject, _SUBJECT_CHARS),
+        "type": review.type,
+        "cwes": review.cwes,
+        "status": None if review.status == "complete" else review.status,
+        "verdict": review.verdict and review.verdict.decision,
+        "reverted_by": None if review.relanded_by else review.reverted_by,
+    }
+    return _without_blanks(row) | _scores(review, _HEADLINE)
+
+
+def _scores(review: Review, ids: Iterable[str]) -> dict[str, float]:
+    return {id_: round(review.probabilities[id_], 3) for id_ in ids if id_ in review.probabilities}
+
+
+def _clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
+
+
+def _without_blanks(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value}
