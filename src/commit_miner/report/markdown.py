@@ -103,7 +103,7 @@ def _item(scan: SavedScan, review: Review, *, with_source: bool) -> str:
     remarks = [
         *_findings(review),
         *([f"in {inert(short_name(scan, review.source))}"] if with_source else []),
-        *(f"**Note:** {inert(note)}" for note in notes(review)),
+        *(f"**{inert(note.strip())}**" for note in notes(review)),
     ]
     return " · ".join([f"- {_commit(scan, review)} {subject}", *remarks])
 

@@ -5,7 +5,7 @@ it reached before. Flags keep what rounding would blur: whether it reaches its o
 and which change type comes first.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import groupby, repeat
 from math import nan
 from typing import Any
@@ -24,7 +24,7 @@ _GRID = np.arange(STEPS + 1) / STEPS
 _REACHES_CUTOFF, _BEST_CHANGE, _BEST_CHANGE_AT_CUTOFF = 1 << 10, 1 << 11, 1 << 12
 # `argmax` keeps the first of equals, and a tie goes to the later category.
 _CHANGES = np.array([IDS.index(change.id) for change in reversed(CHANGES)])
-_NEEDS = {
+_NEEDS: dict[str, list[Set[str]]] = {
     labels.SECURITY_FIX: [{"security_fix"}, {cwe.id for cwe in CWES}],
     labels.SECURITY_REVIEW: [SECURITY_IDS],
     labels.BUG_FIX: [BUG_IDS],
@@ -60,7 +60,7 @@ def pack(reviews: Sequence[Review]) -> bytes:
     cells = np.searchsorted(_GRID, scores, side="right") * is_judged | reaches * _REACHES_CUTOFF
     _flag_best_change(cells, scores, is_judged, _BEST_CHANGE)
     _flag_best_change(cells, scores, reaches, _BEST_CHANGE_AT_CUTOFF)
-    return cells.astype("<u2").tobytes()
+    return bytes(cells.astype("<u2"))
 
 
 def _in_order(values: Mapping[str, float]) -> list[float]:

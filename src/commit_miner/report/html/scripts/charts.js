@@ -143,6 +143,6 @@ function sizeOf(stack) {
 
 /** The next round number whose half is whole too. */
 function roundedUp(value) {
-  const step = Math.max(2, 10 ** Math.floor(Math.log10(value)) / 2.5);
+  const step = Math.max(2, 10 ** Math.floor(Math.log10(value / 2)));
   return Math.ceil(value / step) * step;
 }

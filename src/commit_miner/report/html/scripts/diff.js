@@ -7,7 +7,7 @@ import { recall, remember } from "./storage.js";
 import { count, number, percent, short, visible } from "./text.js";
 
 const MOST_DRIVERS = 3;
-const MOST_FILES_OPEN = 6;
+const MOST_FILES_OPEN = 3;
 const LINES_AT_ONCE = 600;
 const tooNarrowToSplit = matchMedia("(max-width: 750px)");
 

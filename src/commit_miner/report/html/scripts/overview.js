@@ -22,7 +22,7 @@ export function renderScan() {
     h(
       "p.meta",
       null,
-      facts.map((fact) => fact && h("span", null, fact)),
+      facts.filter(Boolean).map((fact) => h("span", null, fact)),
     ),
   );
   fill(byId("notices"), unfinishedNotice(), scan.filters !== "" && filteredNotice());

@@ -3,20 +3,20 @@ import { columnOf, commits, sources } from "./data.js";
 import { decidingScore, hasLabel } from "./rule.js";
 import { state } from "./state.js";
 import { decisionOf, verdictOf } from "./verdicts.js";
-import { views } from "./views.js";
+import { isFlagged, views } from "./views.js";
 
 export const DAY = 86_400;
 export const PAGE_SIZE = 50;
 const TONES = ["security", "review", "bug", "other", "unfinished"];
 
-/** Each gives a commit a number, and the lowest comes first. Ties keep history order. */
+/** Each has one or two keys, and the lowest comes first. Ties keep history order. */
 export const ORDERS = {
-  "": likelihood,
-  newest: (commit) => -commit.time,
-  oldest: (commit) => commit.time - commit.position / commits.length,
-  history: () => 0,
-  smallest: (commit) => commit.lines,
-  largest: (commit) => -commit.lines,
+  "": [standing, (commit) => -(isFlagged(commit) ? commit.risk : (decidingScore(commit) ?? -1))],
+  newest: [(commit) => -commit.time],
+  oldest: [(commit) => commit.time, (commit) => -commit.position],
+  history: [(commit) => commit.position],
+  smallest: [(commit) => commit.lines],
+  largest: [(commit) => -commit.lines],
 };
 
 /**
@@ -84,18 +84,19 @@ function periodTest() {
   return ({ time }) => time !== null && start <= time && time < end;
 }
 
-/** As the terminal ranks security fixes: confirmed first, rejected last, then Type and score. */
-function likelihood(commit) {
-  const decision = decisionOf(commit);
-  const standing = decision === "confirm" ? 0 : decision === "none" ? 1 : 2;
-  const isSecurity = commit.type.decidedBy === "security_fix" || decision === "confirm";
-  const score = isSecurity ? commit.risk : (decidingScore(commit) ?? -1);
+/** As the terminal ranks security fixes: confirmed first, rejected last, then by Type. */
+function standing(commit) {
   const tone = TONES.indexOf(commit.type.tone);
-  return (standing * TONES.length + (isSecurity ? Math.min(tone, 1) : tone)) * 4 - score;
+  const decision = decisionOf(commit);
+  if (decision === "confirm") return tone ? -1 : -2;
+  return decision === "reject" ? TONES.length + tone : tone;
 }
 
-function sortBy(list, order) {
-  const keys = new Float64Array(commits.length);
-  for (const commit of list) keys[commit.position] = order(commit);
-  list.sort((a, b) => keys[a.position] - keys[b.position]);
+function sortBy(list, [firstKey, secondKey = () => 0]) {
+  const [first, second] = [firstKey, secondKey].map((key) => {
+    const values = new Float64Array(commits.length);
+    for (const commit of list) values[commit.position] = key(commit);
+    return values;
+  });
+  list.sort(({ position: a }, { position: b }) => first[a] - first[b] || second[a] - second[b]);
 }

@@ -10,6 +10,7 @@ import { ownVerdict, verdictOf } from "./verdicts.js";
 
 const NOTABLE = 0.1;
 const MOST_NOTABLE = 4;
+const GENERAL = categories.filter(({ group }) => group === "general").map(({ id }) => id);
 const WEAKNESSES = new Map(categories.filter(({ cwe }) => cwe).map((c) => [c.cwe, c]));
 
 /** The verdict that the form was last filled from. */
@@ -27,7 +28,7 @@ export function verdictForm(commit) {
     h("div", { id: "standing" }),
     h(
       "select",
-      { id: "call-cwe", "aria-label": "CWE", onchange: amend },
+      { id: "call-cwe", "aria-label": "CWE", oninput: amend },
       h("option", { value: "" }, "No CWE"),
       options,
     ),
@@ -36,7 +37,7 @@ export function verdictForm(commit) {
       "aria-label": "Note",
       placeholder: "Note",
       autocomplete: "off",
-      onchange: amend,
+      oninput: amend,
     }),
   );
 }
@@ -47,7 +48,8 @@ export function renderVerdict(commit) {
   inForm = verdict;
   byId("call-cwe").value = verdict?.cwe ?? "";
   byId("call-cwe").disabled = verdict?.decision === "reject";
-  byId("call-note").value = clean(verdict?.note ?? "");
+  const note = byId("call-note");
+  if (note !== document.activeElement) note.value = clean(verdict?.note ?? "");
   if (!verdict) return fill(byId("standing"), h("p.hint", null, "Is this a security fix?"));
   const who = ownVerdict(commit) ? "in this browser" : ["by ", h("bdi", null, clean(verdict.by))];
   fill(
@@ -90,7 +92,7 @@ function railSection(title, ...children) {
 
 function scoreList(commit) {
   const scores = scoresOf(commit);
-  const general = scores.filter(({ group }) => group === "general");
+  const general = GENERAL.flatMap((id) => scores.filter((score) => score.id === id));
   const specific = scores.filter(({ group }) => group !== "general");
   const notable = specific.filter(
     ({ score, isLabel }, rank) => isLabel || (rank < MOST_NOTABLE && score >= NOTABLE),

@@ -47,7 +47,11 @@ export function setUpSidebar() {
   };
 
   byId("toggle-sidebar").onclick = () => showSidebar(byId("sidebar").hidden);
-  byId("sidebar").onclick = ({ target }) => target.closest("a") && showSidebar(!narrow.matches);
+  byId("sidebar").onclick = ({ target }) => {
+    if (!target.closest("a")) return;
+    showSidebar(!narrow.matches);
+    scrollTo(0, 0);
+  };
   narrow.onchange = () => showSidebar(!narrow.matches);
   showSidebar(!narrow.matches);
 }
@@ -84,7 +88,7 @@ function renderThreshold() {
   byId("threshold-note").textContent = !isOwn
     ? `As with --min-probability ${state.threshold}`
     : common === undefined
-      ? "The scan's own cutoff for each category"
+      ? "The scan's own, by category"
       : "The scan's own cutoff";
 }
 

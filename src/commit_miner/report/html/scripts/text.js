@@ -29,9 +29,10 @@ export function count(value, noun) {
   return `${number(value)} ${noun}${value === 1 ? "" : noun.endsWith("x") ? "es" : "s"}`;
 }
 
-/** Rounded down, so that a score never seems to reach a threshold that it misses. */
+/** Small scores keep a decimal: the embedded model's cutoffs lie among them. */
 export function percent(probability) {
-  return `${Math.floor(probability * 100 + 1e-9)}%`;
+  const tenths = Math.round(probability * 1000);
+  return `${tenths < 100 ? tenths / 10 : Math.round(tenths / 10)}%`;
 }
 
 export function dayOf(seconds) {

@@ -46,7 +46,9 @@ export function decide(decision) {
 export function amend() {
   const commit = currentCommit();
   const standing = commit && verdictOf(commit);
-  if (standing) record(commit, newVerdict(commit, standing.decision, typedCall()));
+  if (!standing) return;
+  const isSameStep = undoSteps.at(-1)?.[0] === commit;
+  (isSameStep ? keep : record)(commit, newVerdict(commit, standing.decision, typedCall()));
 }
 
 export function undo() {
@@ -58,9 +60,13 @@ export function undo() {
   toast(`Undone for ${short(commit.sha)}`);
 }
 
-/** Returns whether the browser kept the verdict. */
 export function record(commit, verdict) {
   undoSteps.push([commit, ownVerdict(commit)]);
+  return keep(commit, verdict);
+}
+
+/** Returns whether the browser stored the verdict. */
+function keep(commit, verdict) {
   const isKept = setVerdict(commit, verdict);
   dispatchEvent(new Event("verdictchange"));
   if (!isKept) {

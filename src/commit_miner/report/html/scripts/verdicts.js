@@ -32,10 +32,10 @@ export function ownCount() {
   return own.size;
 }
 
-/** A new verdict. It is dated after the one it replaces, whatever this machine's clock says. */
+/** A new verdict. It is dated after any exported one, whatever this machine's clock says. */
 export function newVerdict(commit, decision, { cwe = null, note = "" }) {
-  const standing = Date.parse(verdictOf(commit)?.at) || 0;
-  const at = new Date(Math.max(Date.now(), standing + 1000)).toISOString().slice(0, 19) + "Z";
+  const exported = Date.parse(commit.notes?.verdict?.at) || 0;
+  const at = new Date(Math.max(Date.now(), exported + 1000)).toISOString().slice(0, 19) + "Z";
   return { decision, cwe: decision === "confirm" ? cwe : null, note: note.trim(), at };
 }
 
