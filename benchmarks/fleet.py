@@ -21,6 +21,6 @@ if __name__ == "__main__":
         size = Database(folder).path.stat().st_size
         print(f"{len(sources)} repositories, {commits:,} commits; git log -p {floor:.1f} s")
         print(
-            f"fleet {seconds:.1f} s ({seconds / floor:.2f}x), {peak:.0f} MB, store {size / 1e6:.0f} MB"
+            f"fleet {seconds:.1f} s ({seconds / floor:.2f}x), {peak:.0f} MB, store {size >> 20} MiB"
         )
         print(f"rerun {measure(command, codes=(0, 1)).seconds:.1f} s")

@@ -68,7 +68,7 @@ def test_nothing_steers_the_terminal(shas, run):
 def test_one_commit_has_scores_and_numbered_lines_without_its_repository(shas, repo, run):
     shutil.rmtree(repo.path)
     shown = run("show", "latest", "--commit", shas[1][:8]).stdout
-    assert "*  70.0%  Security fix" in shown
+    assert "*  70.0%  security" in shown
     assert "     1      1  same\n     2        -v0\\u202e\n            2 +v1\\u202e\n" in shown
 
 

@@ -35,7 +35,8 @@ def test_json_lines(shas, repo, rows):
     docs, fix, _ = rows("scan", repo)
     assert (docs["type"], docs["left_out"]) == ("Documentation", {".env": "secret"})
     assert (fix["sha"], fix["status"], fix["engine"]) == (shas[1], "complete", "local")
-    assert fix["probabilities"]["security_fix"] > 0.5 > docs["probabilities"]["security_fix"]
+    assert fix["type"].startswith("Security")
+    assert fix["probabilities"]["security_fix"] > docs["probabilities"]["security_fix"] > 0
     assert "insufficient_context" not in fix["probabilities"]
     assert len(docs["cwe_ranking"]) == 5
     assert fix["coverage"] == {

@@ -39,11 +39,12 @@ def progress(unit: str = "commits") -> Iterator[Update]:
 
 
 def _lines(unit: str) -> Update:
-    last_time, last_done = time.monotonic(), -1
+    last_time, last_done = time.monotonic(), 0
 
     def update(done: int, total: int, remark: str) -> None:
         nonlocal last_time, last_done
-        if time.monotonic() - last_time >= _SECONDS_BETWEEN_LINES or last_done != done == total:
+        is_first_or_last = done > last_done and (last_done == 0 or done == total)
+        if is_first_or_last or time.monotonic() - last_time >= _SECONDS_BETWEEN_LINES:
             last_time, last_done = time.monotonic(), done
             console.notice(f"[{done}/{total} {unit}] {remark}".rstrip())
 

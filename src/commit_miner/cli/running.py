@@ -53,7 +53,8 @@ def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | 
 def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
     flagged = 0
     with progress() as update, closing(scan.batches()) as batches:
-        update(scan.done, scan.total, scan.activity)
+        if console.is_animated():
+            update(scan.done, scan.total, scan.activity)
         for batch in batches:
             flagged += sum(review.type in SECURITY_TYPES for review in batch)
             remarks = [f"{flagged:,} flagged"]

@@ -30,7 +30,7 @@ def stream(
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         raise MinerError(
             "Git is not installed, or not on PATH", "Install Git 2.32 or newer."
         ) from None

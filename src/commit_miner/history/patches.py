@@ -1,9 +1,9 @@
 """Parsing `git log -p` as it streams."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import IO
 
 from commit_miner.history.records import Change, Content, FileChange
 from commit_miner.history.roles import Role, role_of
@@ -12,6 +12,7 @@ from commit_miner.history.roles import Role, role_of
 _SEPARATOR = b"\ndiff --"
 LOG_FORMAT = "--format=diff --commit %H"
 
+_LARGEST_IN_MEMORY = 16 << 20
 _FIRST_HUNK = b"\n@@"
 _SPECIAL_MODE = re.compile(rb"^(?:index|mode|new file|deleted file) .*\b1([26])0000\b", re.M)
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
@@ -40,23 +41,36 @@ def decode_path(raw: bytes) -> str:
 
 def _blocks(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
     """Cut the stream into headers and their hunks, never holding a huge patch twice."""
-    header, patch, tail = b"", io.BytesIO(), b"\n"
-    for chunk in chain(chunks, [_SEPARATOR[1:]]):
-        *ended, rest = (tail + chunk).split(_SEPARATOR)
-        rest, tail = rest[: -len(_SEPARATOR)], rest[-len(_SEPARATOR) :]
-        for index, piece in enumerate((*ended, rest)):
-            if patch.tell():
-                patch.write(piece)
-            else:
-                header += piece
-                if (start := header.find(_FIRST_HUNK)) >= 0:
-                    patch.write(memoryview(header)[start + 1 :])
-                    header = header[:start]
-            if index < len(ended):
+    from tempfile import SpooledTemporaryFile
+
+    header, tail = b"", b"\n"
+    # A huge patch waits on disk until Git has let go of its own copy.
+    with SpooledTemporaryFile(_LARGEST_IN_MEMORY) as patch:
+        for chunk in chain(chunks, [_SEPARATOR[1:]]):
+            *ended, rest = (tail + chunk).split(_SEPARATOR)
+            rest, tail = rest[: -len(_SEPARATOR)], rest[-len(_SEPARATOR) :]
+            for index, piece in enumerate((*ended, rest)):
                 if patch.tell():
-                    patch.write(b"\n")
-                yield header, patch.getvalue()
-                header, patch = b"", io.BytesIO()
+                    patch.write(piece)
+                else:
+                    header += piece
+                    if (start := header.find(_FIRST_HUNK)) >= 0:
+                        patch.write(memoryview(header)[start + 1 :])
+                        header = header[:start]
+                if index < len(ended):
+                    yield header, _drained(patch)
+                    header = b""
+
+
+def _drained(patch: IO[bytes]) -> bytes:
+    if not patch.tell():
+        return b""
+    patch.write(b"\n")
+    patch.seek(0)
+    whole = patch.read()
+    patch.seek(0)
+    patch.truncate()
+    return whole
 
 
 def _path_in(header: bytes) -> str:

@@ -60,6 +60,8 @@ def detail(
 
 def _name(id_: str) -> str:
     category = CATEGORIES[id_]
+    if id_ in ("security_fix", "bug_fix"):  # Their labels are Types too, which would confuse.
+        return id_.removesuffix("_fix")
     return f"{category.cwe} {category.label}" if category.cwe else category.label
 
 

@@ -12,6 +12,9 @@ from commit_miner.saved import SavedScan, rank
 
 _ROWS = 20
 _BAR = 24
+_LOCAL_SCORES = (
+    "  A local score is the chance that an advisory names the commit; most fixes get none."
+)
 
 
 def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> Iterator[str]:
@@ -21,6 +24,8 @@ def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> It
     fixes = [r for r in ranked if not r.verdict or r.verdict.decision != "reject"]
     if fixes:
         yield from _table("Likely security fixes", fixes, scan, style)
+        if scan.options.engine != "jev":
+            yield style(_LOCAL_SCORES, "dim")
     elif scan.info.classified and not filters:
         yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
     if len(fixes) < len(ranked):

@@ -25,7 +25,7 @@ class LocalEngine:
 
     @property
     def description(self) -> str:
-        return f"local engine ({Model.load().name}): no code leaves this machine"
+        return f"the local engine ({Model.load().name}): no code leaves this machine"
 
     @property
     def categories(self) -> frozenset[str]:
