@@ -51,7 +51,9 @@ class Budget:
                     "Set JEV_USD_PER_MILLION to its price for a million input tokens.",
                 )
             most = most_tokens * price / 1e6
-            if self._spent + sum(self._held) + most <= cap:
+            # An alias may have moved to a dearer model, so its first call goes alone.
+            is_scout_out = self._held and asked in _ALIASES and asked not in self._rates
+            if not is_scout_out and self._spent + sum(self._held) + most <= cap:
                 self._held.append(most)
                 return most
             if not self._held:

@@ -3,6 +3,7 @@
 import asyncio
 import heapq
 import itertools
+import math
 import time
 from enum import IntEnum
 from typing import NamedTuple
@@ -42,7 +43,7 @@ class Gate:
         self._refusal: JudgeError | None = None
         self._gap = 0.0
         self._paused_until = self._next_start = self._request_clock = self._token_clock = 0.0
-        self._cut_at = self._changed_at = 0.0
+        self._wave_at = self._cut_at = self._changed_at = -math.inf
         self._successes = 0
 
     @property
@@ -83,18 +84,22 @@ class Gate:
         self._gap = self._gap * 0.85 if self._gap > _SHORTEST_GAP / 4 else 0.0
         self._successes += 1
         now = time.monotonic()
-        if self._successes >= 2 * self.limit and now - self._changed_at >= _CALM_SECONDS:
+        if self._successes >= max(4, self.limit) and now - self._changed_at >= _CALM_SECONDS:
             self._set_limit(self.limit + max(1, self.limit // 8), now)
 
     def overloaded(self, began: float, pause: float) -> None:
-        """Slow down once for each wave: the calls that began before the last cut are one wave."""
+        """Slow down once for each wave: the calls that were under way together are one wave."""
         now = time.monotonic()
         self._paused_until = max(self._paused_until, now + pause)
-        if began > self._cut_at:
+        if began <= self._wave_at:
+            return
+        self._wave_at, self._successes = now, 0
+        self._gap = min(max(self._gap * 1.5, _SHORTEST_GAP), _LONGEST_GAP)
+        self._next_start = now + self._gap
+        # Spacing is quick to undo and a cut is slow, so stray refusals must not pile up cuts.
+        if now - self._cut_at >= _CALM_SECONDS:
             self._cut_at = now
             self._set_limit(self.limit * 3 // 4, now)
-            self._gap = min(max(self._gap * 1.5, _SHORTEST_GAP), _LONGEST_GAP)
-            self._next_start = now + self._gap
 
     def _set_limit(self, limit: int, now: float) -> None:
         self.limit = max(1, min(limit, self._settings.workers))

@@ -103,4 +103,4 @@ class Request:
 def _sizes(body: Mapping[str, Any]) -> tuple[int, int]:
     questions = body["questions"].values()
     wording = [part for question in questions for key, part in question.items() if key != "type"]
-    return size_of(body["state"]), size_of(wording)
+    return size_of(body["state"]), max(0, size_of(wording) - len('"",') * len(wording))

@@ -23,8 +23,8 @@ class Item(NamedTuple):
     key: bytes
 
     @classmethod
-    def of(cls, subject: object, survey: Survey, identity: object = None) -> "Item":
-        return cls(subject, survey, fingerprint(survey, identity or subject))
+    def of(cls, subject: object, survey: Survey, identity: object) -> "Item":
+        return cls(subject, survey, fingerprint(survey, identity))
 
 
 class Answered(NamedTuple):

@@ -128,7 +128,7 @@ class Whole:
         """What makes two commits the same change to the cache.
 
         Git picks a commit cleanly wherever the lines next to its changes match, so more distant
-        context does not count, and nor do the trailers that picking adds.
+        context does not count.
         """
         changes = [
             (piece.title, _CHANGE_WITH_NEIGHBOURS.findall(piece.text))
@@ -136,8 +136,13 @@ class Whole:
             else (piece.title, piece.text)
             for piece in self.pieces
         ]
-        message = _PICK_TRAILERS.sub("", self.subject["message"]).rstrip()
+        message = without_trailers(self.subject["message"])
         return self.subject | {"message": message} | ({"diff": changes} if changes else {})
+
+
+def without_trailers(message: str) -> str:
+    """A message as it was before any cherry-pick."""
+    return _PICK_TRAILERS.sub("", message).rstrip()
 
 
 def diff_of(pieces: Sequence[Piece]) -> dict[str, str]:

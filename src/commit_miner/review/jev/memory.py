@@ -10,7 +10,7 @@ from commit_miner.review.engine import AnswerCache
 from commit_miner.review.jev.surveys import Survey
 
 
-def fingerprint(survey: Survey, *content: object) -> bytes:
+def fingerprint(survey: Survey, content: object) -> bytes:
     return hashlib.sha256(survey.digest + json.dumps(content).encode()).digest()
 
 

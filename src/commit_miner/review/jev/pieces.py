@@ -10,6 +10,7 @@ from commit_miner.redact import mask
 _BLOCK = 1 << 20
 _OVERLAP_LINES = 3
 _OVERLAP_CHARACTERS = 50
+_POSITIONS_LENGTH = 20
 _HEADER = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
 _POSITIONS = re.compile(r"^@@ -\S+ \+\S+ @@", re.MULTILINE)
 
@@ -60,7 +61,8 @@ def cut_patch(patch: bytes, size: int) -> Iterator[tuple[str, int]]:
                 rows = [f"@@ -{first_old} +{first_new} @@{function}", *(row[0] for row in recent)]
         if header:
             rows.append(header)
-            header, length = "", length + len(header)
+            # Its numbers are not counted, so that a change is cut alike wherever it lands.
+            header, length = "", length + len(function) + _POSITIONS_LENGTH
         rows.append(line)
         length += len(line) + 1
         if continues or len(line) > size // 8:  # Too long to repeat.

@@ -93,9 +93,8 @@ class Reviewer:
             sifted, room = await sift(self._asker, dossier, capacity), capacity
             while subject := sifted.final(room):
                 try:
-                    return Look(
-                        await self._asker.ask(Item.of(subject, FIRST_LOOK)), subject, sifted
-                    )
+                    item = Item.of(subject, FIRST_LOOK, sifted.identity)
+                    return Look(await self._asker.ask(item), subject, sifted)
                 except JudgeError as error:
                     if error.kind != "too_large":
                         raise
@@ -107,9 +106,8 @@ class Reviewer:
         return await self._look_in_sections(dossier, max(_SMALLEST_CAPACITY, capacity // 4))
 
     async def _second_look(self, dossier: Dossier, first: Look) -> Look:
-        identity = None
+        identity = first.shown.identity
         if isinstance(first.shown, Whole):
-            identity = first.shown.identity
             wider = await asyncio.to_thread(for_second_look, self._job, dossier, self.capacity)
             if wider is not dossier and (whole := wider.whole(self.capacity)):
                 try:

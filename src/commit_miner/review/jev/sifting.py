@@ -10,7 +10,7 @@ from commit_miner.judge import JudgeError
 from commit_miner.judge.gate import Priority
 from commit_miner.judge.request import size_of
 from commit_miner.review.jev.asking import Answered, Asker, Frame, Item
-from commit_miner.review.jev.dossier import Dossier, Subject, diff_of
+from commit_miner.review.jev.dossier import Dossier, Subject, diff_of, without_trailers
 from commit_miner.review.jev.pieces import Piece
 from commit_miner.review.jev.surveys import SUPPORT
 from commit_miner.review.records import Section
@@ -36,17 +36,24 @@ class Sifted:
     in_final: dict[int, Piece] = field(default_factory=dict)
     _best: list[_Numbered] = field(default_factory=list)
 
+    @property
+    def identity(self) -> object:
+        """What the final review sees, in the form that the cache compares."""
+        gist = without_trailers(self.dossier.preview(self.capacity))
+        return gist, len(self), diff_of(list(self.in_final.values()))
+
     def add(self, sections: Sequence[_Numbered], scores: Sequence[Mapping[str, float]]) -> None:
         self.scores |= {one.number: given for one, given in zip(sections, scores, strict=True)}
         self._best += sections
         self._best.sort(key=lambda one: (-max(self.scores[one.number].values()), one.number))
-        sizes = accumulate(one.size for one in self._best)
-        del self._best[sum(size <= _CANDIDATE_STATES * self.capacity for size in sizes) :]
+        # The section that crosses the limit stays, so that order of arrival never matters.
+        starts = accumulate((one.size for one in self._best), initial=0)
+        del self._best[sum(start <= _CANDIDATE_STATES * self.capacity for start in starts) :]
 
     def final(self, capacity: int) -> Subject | None:
         """The best sections that fit in `capacity` bytes, in the commit's order, if any does."""
         message, chosen = self.dossier.preview(self.capacity), []
-        room = capacity - size_of(message)
+        room = capacity - size_of(without_trailers(message))
         for section in self._best:
             if section.size <= room:
                 room -= section.size
@@ -75,11 +82,11 @@ async def sift(asker: Asker, dossier: Dossier, capacity: int) -> Sifted:
     sifted, preview = Sifted(dossier, capacity), dossier.preview(capacity)
     frame = Frame("section", preview, Priority.LATER)
     packs = _packs(dossier.sections(capacity), capacity - size_of(preview))
-    errors: list[JudgeError] = []
+    gist, errors = without_trailers(preview), list[JudgeError]()
 
     async def score_packs() -> None:
         while not errors and (pack := next(packs, None)):
-            items = [Item.of(one.subject, SUPPORT, (preview, one.subject)) for one in pack]
+            items = [Item.of(one.subject, SUPPORT, (gist, one.subject)) for one in pack]
             outcomes = await asker.ask_each(items, frame)
             errors.extend(one for one in outcomes if isinstance(one, JudgeError))
             if not errors:

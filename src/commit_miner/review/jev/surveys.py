@@ -60,7 +60,7 @@ def _wording(category: Category) -> str:
         return f"Does {{}} fix a bug of none of these kinds: {kinds}?"
     if category.group == "bug":
         return f"Does {{}} fix a bug that is {category.meaning}?"
-    return f"Is {{}} a change that {category.meaning}?"
+    return f"Is it true that {{}} {category.meaning}?"
 
 
 _FIXES = (CATEGORIES["security_fix"], CATEGORIES["bug_fix"])
