@@ -181,6 +181,12 @@ def test_no_more_calls_run_at_once_than_allowed(simulator):
     assert simulator.most_at_once == 3
 
 
+def test_a_burst_at_a_rate_limited_host_loses_no_call(simulator):
+    simulator.requests_per_second = 20
+    outcomes = ask_many(50, workers=64, retries=6)
+    assert not [one for one in outcomes if isinstance(one, JudgeError)]
+
+
 def test_the_cap_counts_calls_in_flight(simulator):
     simulator.latency, cap = 0.02, 0.0001
     outcomes = ask_many(30, workers=30, max_cost=cap)

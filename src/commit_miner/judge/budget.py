@@ -59,8 +59,8 @@ class Budget:
             if not self._held:
                 raise JudgeError(
                     "cost_cap",
-                    f"Stopped because the next request could pass the cost cap of ${cap:.6f}",
-                    "Go on with a higher cap.",
+                    "Stopped because the next request could pass the cost cap",
+                    "Raise --max-cost, or JEV_MAX_COST if that set the cap.",
                 )
             self._waiters.append(settled := asyncio.get_running_loop().create_future())
             await settled

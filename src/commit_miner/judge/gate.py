@@ -37,6 +37,7 @@ class Gate:
         self._settings = settings
         self.limit = settings.workers
         self.active = 0
+        self.answered = 0
         self._numbers = itertools.count()
         self._queue: list[tuple[Ticket, asyncio.Future[None]]] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -82,6 +83,7 @@ class Gate:
         if rate := self._settings.tokens_per_second:
             self._token_clock += tokens_over_estimate / rate
         self._gap = self._gap * 0.85 if self._gap > _SHORTEST_GAP / 4 else 0.0
+        self.answered += 1
         self._successes += 1
         now = time.monotonic()
         if self._successes >= max(4, self.limit) and now - self._changed_at >= _CALM_SECONDS:

@@ -84,7 +84,7 @@ class HostedJudge:
         return await self._ask_all(list(request.halves()), priority)
 
     async def _persist(self, ticket: Ticket, attempt: Callable[[], Awaitable[T]]) -> T:
-        failures = 0
+        failures, answered = 0.0, self.gate.answered
         while True:
             began = await self.gate.enter(ticket)
             try:
@@ -97,12 +97,14 @@ class HostedJudge:
                     self.gate.overloaded(began, asked_wait)
                 # A malformed reply was paid for, and asking again would be paid for too.
                 is_passing = error.retryable and error.kind != "malformed_response"
-                if not is_passing or failures == self.settings.retries:
+                if not is_passing or failures >= self.settings.retries:
                     raise error from None
             finally:
                 self.gate.leave()
             backoff = min(_FIRST_BACKOFF * 2 ** min(failures, 16), _LONGEST_BACKOFF)
-            failures += 1
+            # Losing a race for a busy host, while other calls win it, says little about this one.
+            is_crowded_out = error.status in _OVERLOADED and self.gate.answered > answered
+            failures, answered = failures + (0.25 if is_crowded_out else 1), self.gate.answered
             self.retrying += 1
             try:
                 await asyncio.sleep(max(asked_wait, backoff * random.uniform(0.5, 1)))

@@ -7,8 +7,8 @@ LINES = [f"line_{number}();\n" for number in range(60)]
 
 
 def asked(simulator):
-    """What was sent since this was last called."""
-    bodies, simulator.calls = simulator.bodies, []
+    """What was billed since this was last called."""
+    bodies, simulator.calls = [call.body for call in simulator.calls if call.tokens], []
     return ["probe" if "probe" in body["questions"] else "review" for body in bodies]
 
 

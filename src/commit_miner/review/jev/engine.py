@@ -30,20 +30,11 @@ class JevEngine:
     categories = frozenset(CUTOFFS)
 
     def __init__(
-        self,
-        *,
-        workers: int = 8,
-        cache: AnswerCache | None = None,
-        max_cost: float | None = None,
-        requests_per_second: float | None = None,
-        tokens_per_second: float | None = None,
+        self, *, workers: int = 8, cache: AnswerCache | None = None, max_cost: float | None = None
     ) -> None:
         # A scan can wait longer than a person who asks one question.
         self.settings = Settings.from_env(timeout=60, retries=6).but(
-            workers=workers,
-            max_cost=max_cost,
-            requests_per_second=requests_per_second,
-            tokens_per_second=tokens_per_second,
+            workers=workers, max_cost=max_cost
         )
         self.description = f"Jev ({self.settings.model}): code is sent to {self.settings.root}"
         self._cache = cache
