@@ -18,6 +18,7 @@ from tests.repos import ENV, git
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+BASH = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c"]
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="The Action runs on Linux and macOS")
 
@@ -59,7 +60,7 @@ def action(repo, history, tmp_path):
             "GITHUB_OUTPUT": outputs,
             "RUNNER_TEMP": tmp_path,
         }
-        command = ["bash", "-eo", "pipefail", "-c", STEPS["scan"]["run"]]
+        command = [*BASH, STEPS["scan"]["run"]]
         done = subprocess.run(
             command, cwd=workspace, env=ENV | env, capture_output=True, encoding="utf-8"
         )
@@ -141,3 +142,13 @@ def test_bad_input_fails_with_its_cause(action, repo, tmp_path):
     result = action(range="$(echo v1)..v2")
     assert (result.code, result.summary) == (1, "")
     assert "$(echo v1)..v2" in result.log
+
+
+@pytest.mark.skipif(os.environ.get("CI") != "true", reason="It downloads packages; set CI=true")
+def test_the_install_step_runs_nothing_from_the_checkout(action, repo, tmp_path):
+    (tmp_path / "commit-miner").unlink()
+    for module in ("venv", "pip", "click"):
+        (repo.path / f"{module}.py").write_text("raise SystemExit('ran code of the checkout')")
+    env = {"PYTHON": sys.executable, "RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": ROOT}
+    subprocess.run([*BASH, STEPS["install"]["run"]], cwd=repo, env=ENV | env, check=True)
+    assert action().listed == [0, 1, 2]

@@ -84,5 +84,8 @@ def test_the_ranking_is_the_terminals(scan, run, open_report):
     ranked = scan.security_fixes()
     run("verdict", ranked[0].sha, "reject")
     run("verdict", ranked[-1].sha, "confirm")
-    wanted = [review.subject for review in (ranked[-1], *ranked[1:-1])]
-    assert subjects(open_report()) == wanted[:50]
+    # Scores within a rounding error of each other may come in either order.
+    ranks = {r.subject: (r.type, round(r.probabilities["security_fix"], 9)) for r in ranked}
+    first, *rest = subjects(open_report())
+    assert first == ranked[-1].subject
+    assert [ranks[subject] for subject in rest] == [ranks[r.subject] for r in ranked[1:50]]

@@ -1,14 +1,14 @@
 // The listed commits over time and by category. Clicking a bar filters; clicking again clears.
-import { categories } from "./data.js";
+import { categories, scan } from "./data.js";
 import { byId, fill, h } from "./dom.js";
 import { periodOf, periods, unit } from "./periods.js";
-import { DAY, results } from "./query.js";
+import { DAY, TONES, results } from "./query.js";
 import { columnsIn, hasLabel } from "./rule.js";
 import { change, state } from "./state.js";
 import { count, dayOf, nameOf, number } from "./text.js";
 import { views } from "./views.js";
 
-const STACK = {
+const LEGEND = {
   security: "Security fix",
   review: "Security review",
   bug: "Bug fix",
@@ -24,19 +24,19 @@ export function renderCharts() {
 }
 
 function renderTimeline() {
-  const stacks = periods.map(() => ({ security: 0, review: 0, bug: 0, other: 0, unfinished: 0 }));
+  const stacks = periods.map(() => TONES.map(() => 0));
   for (const { position, type } of results.anyDate) {
-    if (periodOf[position] >= 0) stacks[periodOf[position]][type.tone]++;
+    if (periodOf[position] >= 0) stacks[periodOf[position]][TONES.indexOf(type.tone)]++;
   }
   const top = roundedUp(Math.max(...stacks.map(sizeOf), 2));
-  const tones = Object.keys(STACK).filter((tone) => stacks.some((stack) => stack[tone]));
+  const tones = TONES.filter((_, index) => stacks.some((stack) => stack[index]));
   const bars = periods.map((period, index) => periodBar(period, stacks[index], top));
   const stops = bars.filter((bar) => !bar.disabled);
   // The chart is one stop for Tab, and arrow keys move within it.
   (stops.find((bar) => bar.ariaPressed === "true") ?? stops.at(-1))?.setAttribute("tabindex", 0);
   const onkeydown = ({ key, target }) =>
     stops[stops.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
-  const every = Math.ceil(periods.length / MOST_TICKS);
+  const every = periods.length > MOST_TICKS ? 2 * Math.ceil(periods.length / MOST_TICKS / 2) : 1;
   fill(
     byId("timeline"),
     h(
@@ -46,7 +46,7 @@ function renderTimeline() {
       h(
         "span.legend",
         null,
-        tones.map((tone) => h("span", null, h(`span.dot.${tone}`), STACK[tone])),
+        tones.map((tone) => h("span", null, h(`span.dot.${tone}`), LEGEND[tone])),
       ),
     ),
     h(
@@ -84,9 +84,7 @@ function periodBar({ name, start, end }, stack, top) {
       disabled: !sizeOf(stack) && !isChosen,
       onclick: () => change(isChosen ? { since: "", until: "" } : { since, until }),
     },
-    Object.entries(stack).map(
-      ([tone, size]) => size > 0 && h(`span.${tone}`, { "--share": size / top }),
-    ),
+    stack.map((size, index) => size > 0 && h(`span.${TONES[index]}`, { "--share": size / top })),
   );
 }
 
@@ -103,21 +101,20 @@ function renderBreakdown() {
   const bars = ranked.map((column) =>
     categoryBar(categories[column], sizes[column], sizes[ranked[0]]),
   );
-  const scrolled = byId("breakdown").querySelector(".ranking")?.scrollTop;
-  const ranking = h(`div.ranking.${isBugs ? "bug" : "security"}`, null, bars);
+  const isScrollable = bars.length > MOST_BARS;
   fill(
-    byId("breakdown"),
-    h(
-      "header",
-      null,
-      h("h2", null, isBugs ? "Kinds of bug" : "Weaknesses"),
-      bars.length > MOST_BARS && h("span.legend", null, `${bars.length} in all`),
-    ),
-    bars.length
-      ? ranking
-      : h("p.blank", null, `No ${isBugs ? "kind" : "CWE"} reaches the threshold.`),
+    byId("breakdown-title"),
+    h("h2", null, isBugs ? "Kinds of bug" : "Weaknesses"),
+    isScrollable && h("span.legend", null, `${bars.length} in all`),
   );
-  ranking.scrollTop = scrolled;
+  const isJudged = columns.some((column) => scan.judged.includes(categories[column].id));
+  const blank = h(
+    "p.blank",
+    null,
+    isJudged ? "None among these commits." : "This engine does not judge them.",
+  );
+  byId("ranking").className = `ranking ${isBugs ? "bug" : "security"}`;
+  fill(byId("ranking"), bars.length ? bars : blank);
 }
 
 function categoryBar(category, size, most) {
@@ -138,7 +135,7 @@ function categoryBar(category, size, most) {
 }
 
 function sizeOf(stack) {
-  return Object.values(stack).reduce((sum, size) => sum + size);
+  return stack.reduce((sum, size) => sum + size);
 }
 
 /** The next round number whose half is whole too. */

@@ -43,9 +43,12 @@ function fileList(files) {
       leftOut && h("span.badge.review", null, `not read: ${leftOut}`),
       lineCounts(added, removed),
     );
+  // A commit may touch thousands of files, so a closed list stays empty.
+  const isOpen = files.length <= MOST_FILES_OPEN;
+  const list = h("ul", null, isOpen && files.map(line));
   return h(
     "details.files",
-    { open: files.length <= MOST_FILES_OPEN },
+    { open: isOpen, ontoggle: () => list.firstChild || fill(list, files.map(line)) },
     h(
       "summary",
       null,
@@ -53,7 +56,7 @@ function fileList(files) {
       leftOut > 0 && h("span.badge.review", null, `${number(leftOut)} not read`),
       lineCounts(total("added"), total("removed")),
     ),
-    h("ul", null, files.map(line)),
+    list,
   );
 }
 
@@ -127,7 +130,7 @@ function sectionList(commit, sections) {
 
 function driversAmong(sections) {
   const ranked = sections
-    .filter(({ support }) => support > 0)
+    .filter(({ support, in_final }) => in_final && support > 0)
     .sort((a, b) => b.support - a.support);
   return ranked.slice(0, MOST_DRIVERS).filter(({ support }) => support >= ranked[0].support / 2);
 }

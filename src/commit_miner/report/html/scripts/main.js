@@ -17,6 +17,7 @@ import { loadVerdicts, ownCount } from "./verdicts.js";
 import { isFlagged, tally, views } from "./views.js";
 
 let lastQuery;
+let counts;
 
 function render() {
   correctState();
@@ -28,9 +29,14 @@ function render() {
   renderCommits();
 }
 
-/** A verdict redraws only this much, so that the list holds still while it is worked through. */
+/** A verdict runs no new query, so that the list holds still while it is worked through. */
+function onVerdict() {
+  counts = null;
+  renderCommits();
+}
+
 function renderCommits() {
-  const counts = tally();
+  counts ??= tally();
   renderTiles(counts);
   renderSidebar(counts);
   renderList();
@@ -55,7 +61,7 @@ function correctState() {
     if (!isValid(state[name])) state[name] = "";
   }
   state.threshold &&= String(Math.round(state.threshold * rule.steps) / rule.steps);
-  relabel(state.threshold === "" ? null : Number(state.threshold));
+  if (relabel(state.threshold === "" ? null : Number(state.threshold))) counts = null;
   state.view ||= commits.some(isFlagged) ? "security" : "all";
   if (state.commit && !bySha.has(state.commit)) {
     const found = commits.filter(({ sha }) => sha.startsWith(state.commit.toLowerCase()));
@@ -97,8 +103,8 @@ byId("loading").remove();
 byId("app").hidden = false;
 followState(render);
 addEventListener("keydown", onKey);
-addEventListener("verdictchange", renderCommits);
+addEventListener("verdictchange", onVerdict);
 addEventListener("storage", () => {
   loadVerdicts();
-  renderCommits();
+  onVerdict();
 });

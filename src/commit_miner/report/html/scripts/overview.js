@@ -35,7 +35,10 @@ export function renderScan() {
 export function renderTiles({ sizes, triage }) {
   const flagged = triage.confirm + triage.reject + triage.none;
   const decided = flagged - triage.none;
-  const share = (part) => `${((100 * part) / (scan.total || 1)).toFixed(1)}% of all commits`;
+  const share = (part) =>
+    scan.filters
+      ? "among those selected"
+      : `${((100 * part) / (scan.classified || 1)).toFixed(1)}% of those classified`;
   fill(
     byId("tiles"),
     tile(
@@ -115,7 +118,7 @@ function filteredNotice() {
 function scanFacts() {
   return {
     Id: scan.id.slice(0, 8),
-    Started: `${scan.started.slice(0, 16).replace("T", " ")} UTC`,
+    Started: scan.started.slice(0, 16).replace("T", " "),
     ...scan.usage,
     "Metadata only": number(commits.filter(({ coverage }) => coverage === "metadata").length),
     Failed: number(scan.statuses.failed ?? 0),

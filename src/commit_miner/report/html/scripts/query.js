@@ -7,16 +7,16 @@ import { isFlagged, views } from "./views.js";
 
 export const DAY = 86_400;
 export const PAGE_SIZE = 50;
-const TONES = ["security", "review", "bug", "other", "unfinished"];
+export const TONES = ["security", "review", "bug", "other", "unfinished"];
 
-/** Each has one or two keys, and the lowest comes first. Ties keep history order. */
+/** From a list in history order to the same list sorted. */
 export const ORDERS = {
-  "": [standing, (commit) => -(isFlagged(commit) ? commit.risk : (decidingScore(commit) ?? -1))],
-  newest: [(commit) => -commit.time],
-  oldest: [(commit) => commit.time, (commit) => -commit.position],
-  history: [(commit) => commit.position],
-  smallest: [(commit) => commit.lines],
-  largest: [(commit) => -commit.lines],
+  "": (list) => sortedBy(list, (commit) => standing(commit) - rankingScore(commit) / 2),
+  newest: (list) => sortedBy(list, (commit) => -commit.time),
+  oldest: (list) => ORDERS.newest(list).reverse(),
+  history: (list) => list,
+  smallest: (list) => sortedBy(list, (commit) => commit.lines),
+  largest: (list) => sortedBy(list, (commit) => -commit.lines),
 };
 
 /**
@@ -43,7 +43,7 @@ export function runQuery() {
       if (hasCategory && hasDate) found.listed.push(commit);
     }
   }
-  sortBy(found.listed, ORDERS[state.sort]);
+  found.listed = ORDERS[state.sort](found.listed);
   Object.assign(results, found);
 }
 
@@ -92,11 +92,21 @@ function standing(commit) {
   return decision === "reject" ? TONES.length + tone : tone;
 }
 
-function sortBy(list, [firstKey, secondKey = () => 0]) {
-  const [first, second] = [firstKey, secondKey].map((key) => {
-    const values = new Float64Array(commits.length);
-    for (const commit of list) values[commit.position] = key(commit);
-    return values;
+function rankingScore(commit) {
+  return isFlagged(commit) ? commit.risk : (decidingScore(commit) ?? 0);
+}
+
+/** Stable. Key and index are packed into one number, since a comparator is many times slower. */
+function sortedBy(list, keyOf) {
+  const keys = new Float64Array(list.length);
+  let [least, most] = [Infinity, -Infinity];
+  list.forEach((commit, index) => {
+    keys[index] = keyOf(commit);
+    least = Math.min(least, keys[index]);
+    most = Math.max(most, keys[index]);
   });
-  list.sort(({ position: a }, { position: b }) => first[a] - first[b] || second[a] - second[b]);
+  const scale = 2 ** 52 / list.length / (most - least || 1);
+  const packed = keys.map((key, index) => Math.round((key - least) * scale) * list.length + index);
+  packed.sort();
+  return list.map((_, place) => list[packed[place] % list.length]);
 }

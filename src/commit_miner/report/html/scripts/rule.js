@@ -5,24 +5,25 @@ const { reachesCutoff, bestChange, bestChangeAtCutoff } = rule.flags;
 const SCORE_BITS = reachesCutoff - 1;
 const CHANGE_COLUMNS = columnsIn("change");
 
-/** The threshold in steps of the grid, or null for each scorer's own cutoffs. */
-let level;
+/** A cell is a label if these bits of it exceed this floor. */
+let [mask, floor] = [0, 0];
 
 export function columnsIn(group) {
   return [...categories.keys()].filter((column) => categories[column].group === group);
 }
 
+/** Type each commit at a threshold, or with null at its own cutoffs. False if already done. */
 export function relabel(threshold) {
-  const wanted = threshold === null ? null : Math.round(threshold * rule.steps);
-  if (wanted === level) return;
-  level = wanted;
+  const wanted =
+    threshold === null ? [reachesCutoff, 0] : [SCORE_BITS, Math.round(threshold * rule.steps)];
+  if (wanted[0] === mask && wanted[1] === floor) return false;
+  [mask, floor] = wanted;
   for (const commit of commits) commit.type = types.get(typeOf(commit));
+  return true;
 }
 
 export function hasLabel(commit, column) {
-  const cell = commit.cells[column];
-  const reaches = level === null ? (cell & reachesCutoff) > 0 : (cell & SCORE_BITS) > level;
-  return reaches && commit.takesLabels;
+  return (commit.cells[column] & mask) > floor && commit.takesLabels;
 }
 
 /** A probability, rounded down to the grid; null where the category was not judged. */
@@ -53,7 +54,7 @@ function typeOf(commit) {
   for (const { type, needs } of rule.ladder) {
     if (meets(commit, needs)) return type;
   }
-  const flag = level === null ? bestChangeAtCutoff : bestChange;
+  const flag = mask === reachesCutoff ? bestChangeAtCutoff : bestChange;
   for (const column of CHANGE_COLUMNS) {
     if (commit.cells[column] & flag && hasLabel(commit, column)) return categories[column].label;
   }
