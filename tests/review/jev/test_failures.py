@@ -53,6 +53,13 @@ def test_a_host_that_fails_every_call_stops_the_run(simulator, repo, job, monkey
     assert len(reviews) <= len(simulator.calls) < 30
 
 
+def test_a_host_that_is_down_gets_one_probe(simulator, repo, job, review, cache):
+    review(*(shas := history(repo, 5)), engine=JevEngine(cache=cache))
+    simulator.calls, simulator.fault = [], lambda _: "server_error"
+    assert until_stopped(JevEngine(cache=cache), job(*shas))[0] == []
+    assert len(simulator.calls) == 7
+
+
 def test_without_a_key_nothing_is_sent(simulator, repo, job, monkeypatch):
     monkeypatch.delenv("TYPESAFE_API_KEY")
     assert until_stopped(JevEngine(), job(*history(repo, 1)))[1].kind == "no_api_key"

@@ -75,7 +75,7 @@ class Asker:
         except JudgeError as error:
             return [error] * len(items)
         while waiting := {item.key: item for item in items if item.key not in outcomes}:
-            outcomes |= self._recall(list(waiting))
+            outcomes |= self._recall(list(waiting), frame)
             unknown = [item for key, item in waiting.items() if key not in outcomes]
             if fresh := [item for item in unknown if item.key not in self._in_flight]:
                 outcomes |= await self._ask_once(fresh, frame)
@@ -99,18 +99,26 @@ class Asker:
 
     async def _resolve_alias(self, items: Sequence[Item]) -> None:
         memory = self._memory
-        if memory and any(memory.needs_probe(item.key) for item in items):
-            async with self._probing:
-                if memory.model is None:
+        if not memory or not any(memory.needs_probe(item.key) for item in items):
+            return
+        async with self._probing:
+            if memory.model is None:
+                try:
                     probed = await self.send({"text": ""}, PROBE.about("text"), Priority.FIRST)
-                    memory.resolved_to(probed.model)
+                except JudgeError as error:
+                    # Each commit would otherwise sit through the probe's retries in turn.
+                    if error.kind != "malformed_response":
+                        self.stop(error)
+                    raise
+                memory.resolved_to(probed.model)
 
-    def _recall(self, keys: Sequence[bytes]) -> dict[bytes, Outcome]:
+    def _recall(self, keys: Sequence[bytes], frame: Frame) -> dict[bytes, Outcome]:
         memory = self._memory
         if not memory or not memory.model:
             return {}
         known = {key: scores for key in keys if (scores := memory.recall(key))}
-        self.cache_hits += len(known)
+        # A hit is a look at a commit, or a whole request's worth of sections.
+        self.cache_hits += len(known) if frame is COMMITS else bool(known)
         return {key: Answered(memory.model, scores) for key, scores in known.items()}
 
     async def _ask_once(self, items: Sequence[Item], frame: Frame) -> dict[bytes, Outcome]:
