@@ -1,0 +1,1 @@
+"""Tracing a fix: from advisory to commit, into forks, and back to its origin."""

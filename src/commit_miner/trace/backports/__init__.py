@@ -1,0 +1,1 @@
+"""Which upstream commits a branch or fork has."""

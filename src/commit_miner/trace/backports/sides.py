@@ -1,0 +1,141 @@
+"""The two lines of history to compare, and where they parted."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from posixpath import basename
+from typing import NamedTuple
+
+from commit_miner.errors import MinerError
+from commit_miner.history import GitError, Repository
+from commit_miner.trace.objects import read_tree
+
+_FIRST_COMMITS = 30
+
+
+class Entry(NamedTuple):
+    authored: int
+    parents: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Commits are listed parents first."""
+
+    upstream: Repository
+    fork: Repository
+    head: str
+    tip: str
+    base: str
+    """The upstream commit that the branch started from."""
+    is_related: bool
+    offered: dict[str, Entry]
+    """Upstream's commits since `base`."""
+    merged: frozenset[str]
+    """Those of them that are ancestors of the tip."""
+    own: dict[str, Entry]
+    """The branch's commits that upstream lacks."""
+    prefix: str = ""
+
+
+def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) -> Sides:
+    """`start` names upstream's head, or is `BASE..HEAD` to say where the branch began."""
+    given, dots, name = start.rpartition("..")
+    head, tip = upstream.resolve(name or "HEAD"), fork.resolve(branch)
+    base = upstream.resolve(given or "HEAD") if dots else None
+    if upstream != fork and (upstream.cut_off or fork.cut_off):
+        raise _shallow()
+    # Git reads a quoted entry whole, whatever separators its path holds.
+    objects = json.dumps(str(fork.common_dir / "objects"), ensure_ascii=False)
+    joined = {} if upstream == fork else {"GIT_ALTERNATE_OBJECT_DIRECTORIES": objects}
+    if upstream.object_format == fork.object_format:
+        own = _list(upstream, tip, f"^{head}", env=joined)
+    else:
+        own = _list(fork, tip)
+    chain = [tip]
+    while chain[-1] in own and own[chain[-1]].parents:
+        chain.append(own[chain[-1]].parents[0])
+    shared = [parent for entry in own.values() for parent in entry.parents if parent not in own]
+    is_related, prefix = bool(shared) or not own, ""
+    if not fork.cut_off.isdisjoint(own):
+        raise _shallow()
+    if is_related:
+        base = base or (shared[0] if chain[-1] in own else chain[-1])
+    else:
+        imported = _import(fork, chain[::-1][:_FIRST_COMMITS])
+        base = base or _closest(upstream, head, set(imported.values()))
+        prefix = _prefix(read_tree(upstream, base), imported)
+    offered = _list(upstream, head, f"^{base}")
+    if not upstream.cut_off.isdisjoint(offered):
+        raise _shallow()
+    merged: set[str] = set()
+    if is_related and (shared or [tip]) != [base]:
+        merged = offered.keys() - _list(upstream, head, f"^{base}", f"^{tip}", env=joined).keys()
+    return Sides(
+        upstream, fork, head, tip, base, is_related, offered, frozenset(merged), own, prefix
+    )
+
+
+def _list(
+    repository: Repository, *revisions: str, env: dict[str, str] | None = None
+) -> dict[str, Entry]:
+    options = ("--date-order", "--reverse", "--format=%H:%at:%P")
+    try:
+        listing = repository.run("log", *options, *revisions, env=env).decode()
+    except GitError as error:
+        raise GitError(f"Git could not list the commits: {error}", "Try `git fsck`.") from None
+    rows = (row.split(":") for row in listing.splitlines())
+    return {sha: Entry(int(time or 0), tuple(parents.split())) for sha, time, parents in rows}
+
+
+def _import(fork: Repository, oldest_first: list[str]) -> dict[str, str]:
+    """The tree of the early commit that brought in most files: a README often comes before it."""
+    best, gain, size = dict[str, str](), 0, 0
+    for sha in oldest_first:
+        tree = read_tree(fork, sha)
+        if len(tree) - size > 2 * gain:
+            best, gain = tree, len(tree) - size
+        size = len(tree)
+    return best
+
+
+def _closest(upstream: Repository, head: str, blobs: set[str]) -> str:
+    """The oldest commit on upstream's main line that shares most files with the import."""
+    listing = upstream.run(
+        *("log", "--first-parent", "--reverse", "--root", "--raw", "--no-renames", "--no-abbrev"),
+        *("--format=%H", head),
+    )
+    shared: dict[str, int] = {}
+    sha, count = "", 0
+    for line in filter(None, listing.decode(errors="replace").split("\n")):
+        if line.startswith(":"):
+            old, new = line.split()[2:4]
+            count += (new in blobs) - (old in blobs)
+        else:
+            sha = line
+        shared[sha] = count
+    best = max(shared, key=shared.__getitem__)
+    if shared[best] < 0.1 * min(len(blobs), len(read_tree(upstream, head))) or not shared[best]:
+        raise MinerError(
+            "The two sides share no history and almost no file, so the fork point is unknown",
+            "Check that they are the same project. If so, say where the fork began: "
+            "--from BASE..HEAD.",
+        )
+    return best
+
+
+def _prefix(original: dict[str, str], imported: dict[str, str]) -> str:
+    places = {(blob, basename(path)): path for path, blob in original.items()}
+    prefixes = Counter(
+        path.removesuffix(place)
+        for path, blob in imported.items()
+        if (place := places.get((blob, basename(path)))) and path.endswith(place)
+    )
+    return max(prefixes, key=prefixes.__getitem__, default="")
+
+
+def _shallow() -> MinerError:
+    return MinerError(
+        "A shallow clone has cut off history that the comparison needs",
+        "Run `git fetch --unshallow` in it.",
+    )

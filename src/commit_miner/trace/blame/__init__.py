@@ -1,0 +1,1 @@
+"""Where a flaw came in, and which releases hold it."""

@@ -1,0 +1,72 @@
+"""Reading logs, trees and file contents in bulk."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+from commit_miner.history import Commit, Repository, git, read_commits
+from commit_miner.history.patches import decode_path
+
+LARGEST_FILE = 4 << 20
+_BATCH = 400
+_BATCH_BYTES = 16 << 20
+
+
+@contextmanager
+def read_ahead(repository: Repository, shas: Sequence[str]) -> Iterator[Iterator[list[Commit]]]:
+    """Batches of commits, each read while the one before it is in use."""
+
+    def fill() -> list[Commit]:
+        batch, size = [], 0
+        for commit in commits:
+            batch.append(commit)
+            size += sum(len(file.patch) for file in commit.files)
+            if len(batch) == _BATCH or size > _BATCH_BYTES:
+                break
+        return batch
+
+    def batches(coming: Future[list[Commit]]) -> Iterator[list[Commit]]:
+        while batch := coming.result():
+            coming = pool.submit(fill)
+            yield batch
+
+    with closing(read_commits(repository, shas)) as commits, ThreadPoolExecutor(1) as pool:
+        yield batches(pool.submit(fill))
+
+
+def read_log(repository: Repository, tips: Iterable[str], *options: str) -> Iterator[bytes]:
+    """Each commit's entry in `git log`, as it comes."""
+    rest = b""
+    command = ("log", "--stdin", "--ignore-missing", "-z", *options)
+    for chunk in repository.stream(*command, stdin=git.lines(tips)):
+        *entries, rest = (rest + chunk).split(b"\0")
+        yield from entries
+
+
+def read_tree(repository: Repository, commit: str) -> dict[str, str]:
+    """The object id of every path in a commit."""
+    entries = (
+        entry.partition(b"\t") for entry in repository.run("ls-tree", "-rz", commit).split(b"\0")
+    )
+    return {decode_path(path): about.split()[2].decode() for about, _, path in entries if path}
+
+
+def read_blobs(repository: Repository, names: Iterable[str]) -> dict[str, bytes]:
+    """Contents by id or `commit:path`, leaving out what is absent or over `LARGEST_FILE`."""
+    asked = [name for name in dict.fromkeys(names) if "\n" not in name]
+    if not asked:
+        return {}
+    answers = repository.run("cat-file", "--batch-check", stdin=git.lines(asked)).splitlines()
+    found = {
+        name: (fields[0].decode(), int(fields[2]))
+        for name, fields in zip(asked, map(bytes.split, answers), strict=True)
+        if fields[1:-1] == [b"blob"] and fields[2].isdigit() and int(fields[2]) <= LARGEST_FILE
+    }
+    output = repository.run(
+        "cat-file", "--batch=", stdin=git.lines(blob for blob, _ in found.values())
+    )
+    contents, start = {}, 1  # Each content has an empty header line before it and a newline after.
+    for name, (_, size) in found.items():
+        contents[name] = output[start : start + size]
+        start += size + 2
+    return contents
