@@ -1,6 +1,7 @@
 """The HTML report of a repository's whole history, and of its newest 5,000 commits."""
 
 import argparse
+import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -28,10 +29,11 @@ TIME_ACTION = f"""async ([selector, value]) => {{
     await {PAINTED};
     return performance.now() - start;
 }}"""
-# Each is done on a freshly opened page, in this order, and all but the first on every commit.
+# Done in this order on a freshly opened page, so that filters work on all commits.
 ACTIONS = {
     "list all commits": ("[data-key=all]", None),
-    "threshold": ("#threshold", "0.4"),
+    "threshold": ("#threshold", "0.1"),
+    "reset the threshold": ("#reset-threshold", None),
     "sort": ("#sort", "largest"),
     "search, a common word": ("#search", "the"),
     "search, no match": ("#search", "e-t-a"),
@@ -42,29 +44,47 @@ ACTIONS = {
 }
 
 
-def time_page(browser: Browser, path: Path) -> dict[str, float]:
+Timings = dict[str, tuple[float, float]]
+"""Milliseconds on the clock, and of CPU."""
+
+
+def time_exports(command: list[str], path: Path) -> Timings:
+    timings = {}
+    for name, flags in {"export": ["-o", path], "export as CSV, for scale": ["-f", "csv"]}.items():
+        before = os.times()
+        elapsed, after = median_ms([*command, *flags], runs=1), os.times()
+        timings[name] = elapsed, 1000 * (sum(after[2:4]) - sum(before[2:4]))
+    return timings
+
+
+def time_page(browser: Browser, path: Path) -> Timings:
+    """CPU is that of the page's main thread."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         page = context.new_page()
         page.add_init_script(WATCH_OPENING)
+        tools = context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def cpu() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return 1000 * next(m["value"] for m in metrics if m["name"] == "TaskDuration")
+
         page.goto(path.as_uri())
-        times = {"open, until the list is painted": page.evaluate("window.opened")}
+        timings = {"open, until the list is painted": (page.evaluate("window.opened"), cpu())}
         for name, action in ACTIONS.items():
             page.wait_for_timeout(200)
-            times[name] = page.evaluate(TIME_ACTION, action)
-        return times
+            before = cpu()
+            timings[name] = page.evaluate(TIME_ACTION, action), cpu() - before
+        return timings
 
 
 def measure_report(browser: Browser, id_: str, data_dir: str, path: Path) -> None:
     export = [PROGRAM, "--data-dir", data_dir, "export", id_]
-    times = {
-        "export": median_ms([*export, "-o", path], RUNS),
-        "export as CSV, for scale": median_ms([*export, "-f", "csv"], RUNS),
-    }
-    runs = [time_page(browser, path) for _ in range(RUNS)]
-    times |= {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+    runs = [time_exports(export, path) | time_page(browser, path) for _ in range(RUNS)]
     print(f"  {'size':<34}{path.stat().st_size / 1e6:8.2f} MB")
-    for name, milliseconds in times.items():
-        print(f"  {name:<34}{milliseconds:8.0f} ms")
+    for name in runs[0]:
+        elapsed, cpu = (statistics.median(run[name][i] for run in runs) for i in (0, 1))
+        print(f"  {name:<34}{elapsed:8.0f} ms {cpu:8.0f} ms of CPU")
 
 
 if __name__ == "__main__":

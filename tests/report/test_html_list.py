@@ -88,10 +88,10 @@ def test_an_export_that_selects_nothing(shas, open_report):
 def test_pages_follow_the_keys_across_blocks_of_data(repo, open_report):
     shas = repo.commits([(f"Step {n}", {f"{n % 7}.c": f"{n}\n"}) for n in range(520)])
     scripted_scan(repo, {}, all=True)
-    page = open_report(address=f"commit={shas[49]}")
+    page = open_report(address=f"commit={shas[29]}")
     press(page, "j Escape")
-    expect(page.locator(".row:focus")).to_contain_text("Step 469")
-    expect(page.locator("#pager")).to_contain_text("100 of 520")
+    expect(page.locator(".row:focus")).to_contain_text("Step 489")
+    expect(page.locator("#pager")).to_contain_text("60 of 520")
     view = show(page, shas[510])
     expect(view.locator(".files li code")).to_have_text("2.c")
     expect(view.locator(".code.added")).to_have_text("9")

@@ -88,4 +88,4 @@ def test_the_ranking_is_the_terminals(scan, run, open_report):
     ranks = {r.subject: (r.type, round(r.probabilities["security_fix"], 9)) for r in ranked}
     first, *rest = subjects(open_report())
     assert first == ranked[-1].subject
-    assert [ranks[subject] for subject in rest] == [ranks[r.subject] for r in ranked[1:50]]
+    assert [ranks[subject] for subject in rest] == [ranks[r.subject] for r in ranked[1:30]]

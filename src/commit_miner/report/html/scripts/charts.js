@@ -36,7 +36,10 @@ function renderTimeline() {
   (stops.find((bar) => bar.ariaPressed === "true") ?? stops.at(-1))?.setAttribute("tabindex", 0);
   const onkeydown = ({ key, target }) =>
     stops[stops.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
-  const every = periods.length > MOST_TICKS ? 2 * Math.ceil(periods.length / MOST_TICKS / 2) : 1;
+  const every = Math.ceil(periods.length / MOST_TICKS);
+  // Labels are centred on their bars, so each needs room on both sides.
+  const hasTick = (index) =>
+    index % every === every >> 1 && index + every / 3 < periods.length - 0.5;
   fill(
     byId("timeline"),
     h(
@@ -61,9 +64,7 @@ function renderTimeline() {
       h(
         "div.ticks",
         { "aria-hidden": "true" },
-        periods.map(({ name }, index) =>
-          h("span", null, index % every === Math.floor(every / 2) && h("span", null, name)),
-        ),
+        periods.map(({ name }, index) => h("span", null, hasTick(index) && h("span", null, name))),
       ),
     ),
   );

@@ -9,15 +9,13 @@ const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const yearName = (date) => String(date.getUTCFullYear());
 const monthName = (date) => `${MONTHS[date.getUTCMonth()]} ${yearName(date)}`;
 const dayName = (date) => `${date.getUTCDate()} ${monthName(date)}`;
-const partName = (letter, months) => (date) =>
-  `${letter}${date.getUTCMonth() / months + 1} ${yearName(date)}`;
+const quarterName = (date) => `Q${date.getUTCMonth() / 3 + 1} ${yearName(date)}`;
 
 const UNITS = [
   inDays("day", 1),
   inDays("week", 7),
   inMonths("month", 1, monthName),
-  inMonths("quarter", 3, partName("Q", 3)),
-  inMonths("half-year", 6, partName("H", 6)),
+  inMonths("quarter", 3, quarterName),
   inMonths("year", 12, yearName),
   inMonths("two centuries", 2400, yearName),
 ];

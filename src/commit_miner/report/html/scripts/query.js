@@ -6,7 +6,7 @@ import { decisionOf, verdictOf } from "./verdicts.js";
 import { isFlagged, views } from "./views.js";
 
 export const DAY = 86_400;
-export const PAGE_SIZE = 50;
+export const PAGE_SIZE = 30;
 export const TONES = ["security", "review", "bug", "other", "unfinished"];
 
 /** From a list in history order to the same list sorted. */
