@@ -86,7 +86,7 @@ class Session:
             self._send({"id": next(_serial), "method": method, "params": one})
         replies = [self._process.stdout.readline() for _ in params]
         for reply in replies:
-            if json.loads(reply).get("result", {"isError": True}).get("isError"):
+            if json.loads(reply or "{}").get("result", {"isError": True}).get("isError"):
                 raise SystemExit(f"{self._process.args[0]} failed: {reply[:300]}")
         return replies
 
@@ -145,13 +145,13 @@ def main():
     commands = {"bare": [sys.executable, "-c", BARE], "commit-miner": OURS, **peers}
 
     with tempfile.TemporaryDirectory() as home:
-        with SimulatorProcess(key="dummy") as simulator:
+        with SimulatorProcess() as simulator:
             env = environment(simulator, home)
             start = medians(commands, STARTS, lambda name: start_seconds(commands[name], env))
             [call] = call_seconds(commands, env, CALLS, 1)
             with Session([*OURS, "--tools", "jev"], env) as session:
                 listing = len(session.listing)
-        with SimulatorProcess(key="dummy", latency=LATENCY) as simulator:
+        with SimulatorProcess(latency=LATENCY) as simulator:
             env = environment(simulator, home)
             one, eight = call_seconds(commands, env, 3, 1, 8)
             triage, by_four = triage_seconds(env), triage_seconds(env | {"JEV_CONCURRENCY": "4"})

@@ -19,9 +19,12 @@ from commit_miner.judge.local.cautions import caution_for
 from commit_miner.judge.local.reading import Reading
 from training.judge.rows import Row, load_readers, read_tasks
 
-NO_MATCH_SHARE = 0.12
+NO_MATCH_SHARE = 0.1
 """How often no option is supposed to fit, before the text is read."""
 STRAYS_A_TASK = 12
+FEW_OPTIONS = 20
+"""Among more, a near twin would stand in for a removed option, and most requests find a match."""
+NOT_REQUESTS = ("emotion", "sentiment", "ag-news", "commit-type")
 RIDGE = 0.002
 
 
@@ -31,13 +34,15 @@ def strays(tasks: dict[str, list[Row]]) -> list[Row]:
     choices = [rows for rows in tasks.values() if isinstance(rows[0].question, Choice)]
     made = []
     for rows in choices:
-        if len(rows[0].question.options) > 20:  # Some near twin, or another task's text, would fit.
-            continue
         for row in rows[:STRAYS_A_TASK]:
             others = {k: v for k, v in row.question.options.items() if k != row.answer}
-            made.append(Row("removed", row.state, replace(row.question, options=others), "none"))
+            if len(others) < FEW_OPTIONS:
+                made.append(
+                    Row("removed", row.state, replace(row.question, options=others), "none")
+                )
             foreign = chance.choice(chance.choice([c for c in choices if c is not rows]))
-            made.append(Row("foreign", foreign.state, row.question, "none"))
+            if len(others) < FEW_OPTIONS or foreign.task in NOT_REQUESTS:
+                made.append(Row("foreign", foreign.state, row.question, "none"))
     return made
 
 
@@ -48,7 +53,7 @@ def gather(rows, readers):
         reading = Reading.of(readers, row.state, lambda: None)
         if isinstance(row.question, Noul):
             caution = caution_for(reading, row.question)
-            head = calibration.check_head(caution, is_record=reading.is_record)
+            head = calibration.check_head(reading, row.question, caution)
             heads[head].append((row.task, features.of_check(reading, row.question), row.answer))
         elif isinstance(row.question, Choice):
             options = features.of_choice(reading, row.question)
@@ -70,7 +75,7 @@ def by_task(examples):
 
 def best(likelihoods, size, weights):
     def loss(w):
-        return -weights @ np.log(np.maximum(likelihoods(w), 1e-12)) + RIDGE * w[1:] @ w[1:]
+        return -weights @ np.log(np.maximum(likelihoods(w), 1e-12)) + RIDGE * w @ w
 
     return minimize(loss, np.zeros(size), method="L-BFGS-B").x
 

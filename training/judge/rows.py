@@ -34,7 +34,7 @@ def read_tasks(path: Path, *, held_out: bool) -> dict[str, list[Row]]:
             question = Noul(row["question"])
         else:
             kind = Choice if row["type"] == "choice" else Score
-            question = kind(row["question"], row.get("options", options))
+            question = kind(row["question"], options)
         rows = tasks.setdefault(row["task"], [])
         rows.append(Row(row["task"], row["state"], question, row["answer"]))
     return {

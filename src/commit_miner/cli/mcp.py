@@ -1,12 +1,9 @@
-"""`commit-miner mcp`."""
+"""`commit-miner mcp`. It does without `console` and `options`, which would slow its start."""
 
 import gc
 from pathlib import Path
 
 import click
-
-from commit_miner.cli import console
-from commit_miner.cli.options import Number
 
 
 @click.command()
@@ -26,7 +23,7 @@ from commit_miner.cli.options import Number
 )
 @click.option(
     "--max-cost",
-    type=Number(min=0),
+    type=click.FloatRange(min=0),
     metavar="USD",
     help="Most that all judgments together, or any one scan, may spend (or JEV_MAX_COST).",
 )
@@ -35,9 +32,9 @@ def mcp(tools: str, port: int | None, max_cost: float | None) -> None:
     # Start-up is nearly all imports, which leave the collector nothing to find.
     gc.disable()
     try:
-        from commit_miner.mcp.server import build, serve_stdio, tools_of
+        from commit_miner.mcp.server import build, tools_of
 
-        folder = console.data_dir()
+        folder = click.get_current_context().meta.get("data_dir")
         server = build(
             tools_of(tools), data_dir=Path(folder) if folder else None, max_cost=max_cost
         )
@@ -45,8 +42,10 @@ def mcp(tools: str, port: int | None, max_cost: float | None) -> None:
         gc.freeze()
         gc.enable()
     if port is None:
+        from commit_miner.mcp.stdio import serve_stdio
+
         serve_stdio(server)
     else:
         from commit_miner.mcp.http import serve_http
 
-        serve_http(server, port, lambda url: console.notice(f"Serving MCP at {url}"))
+        serve_http(server, port, lambda url: click.echo(f"Serving MCP at {url}", err=True))

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from itertools import chain, count
 
 from commit_miner.judge import MAX_OPTIONS, Choice, JudgeError, Text
+from commit_miner.judge.local.statements import NO_MATCH
 
 MAX_DEPTH = 60
 """The API takes 64 levels, some of which are the request's own."""
-NO_MATCH = "None of the other options fits."
 
 
 def choice_with_none(

@@ -35,7 +35,9 @@ class Limits:
 
 class Arguments(BaseModel):
     # A docstring here or on a subclass would be listed in the tool's schema.
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
+    )
 
     def check(self, limits: Limits) -> None:
         """Raise `MinerError` if the arguments do not hold together."""

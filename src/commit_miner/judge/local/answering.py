@@ -20,6 +20,7 @@ from commit_miner.judge.local.calibration import sigmoid, softmax
 from commit_miner.judge.local.cautions import Caution, caution_for
 from commit_miner.judge.local.encoders import Embedder, Entailer
 from commit_miner.judge.local.reading import Readers, Reading
+from commit_miner.judge.local.statements import NO_MATCH
 
 _DIGITS = 4
 _MOST_WHEN_CAUTIOUS = 0.89
@@ -51,7 +52,7 @@ class Answerer:
         return answers, Tokens(reading.tokens), cautions
 
     def _check(self, reading: Reading, question: Noul, caution: Caution | None) -> NoulAnswer:
-        weights = self._weights[calibration.check_head(caution, is_record=reading.is_record)]
+        weights = self._weights[calibration.check_head(reading, question, caution)]
         yes = sigmoid(features.of_check(reading, question) @ weights)
         if caution:
             yes = min(max(yes, 1 - _MOST_WHEN_CAUTIOUS), _MOST_WHEN_CAUTIOUS)
@@ -61,12 +62,13 @@ class Answerer:
         self, reading: Reading, question: Choice, caution: Caution | None
     ) -> tuple[ChoiceAnswer, Caution | None]:
         options = features.of_choice(reading, question)
-        none = sigmoid(options.overall @ self._weights["no_match"]) if options.no_match else 0
-        spread = dict.fromkeys(question.options, 0.0)
+        spread, none = dict.fromkeys(question.options, 0.0), 0.0
+        if options.no_match:
+            is_expected = question.options[options.no_match] != NO_MATCH
+            none = calibration.no_match(options, self._weights, is_expected=is_expected)
+            spread[options.no_match] = none
         shares = (1 - none) * calibration.among(options, self._weights)
         spread.update(zip(options.names, shares.tolist(), strict=True))
-        if options.no_match:
-            spread[options.no_match] = none
         choice = max(spread, key=spread.__getitem__)
         caution = caution or (Caution.NO_MATCH if choice == options.no_match else None)
         rounded = {name: round(p, _DIGITS) for name, p in spread.items()}

@@ -6,9 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from commit_miner.judge.local.cautions import Caution
+from commit_miner.judge.local.cautions import Caution, is_about_feelings
+from commit_miner.judge.local.comparisons import Comparison
 from commit_miner.judge.local.encoders import Floats
 from commit_miner.judge.local.features import Options
+from commit_miner.judge.local.reading import Reading
+from commit_miner.judge.local.statements import main_question
+from commit_miner.judge.questions import Noul
 
 Weights = Mapping[str, Floats]
 
@@ -19,17 +23,28 @@ def load_weights() -> Weights:
     return {head: np.array(row) for head, row in json.loads(WEIGHTS_FILE.read_text()).items()}
 
 
-def check_head(caution: Caution | None, *, is_record: bool) -> str:
+def check_head(reading: Reading, question: Noul, caution: Caution | None) -> str:
     """The same support means more on some kinds of input than on others."""
     if caution in (Caution.PASSAGE, Caution.LONG):
         return f"check_{caution.name.lower()}"
-    return "check_doubtful" if caution else "check_record" if is_record else "check_text"
+    if caution:
+        return "check_doubtful"
+    if Comparison.find(main_question(question.instructions)):
+        return "check_comparison"
+    if is_about_feelings(question):
+        return "check_feelings"
+    return "check_record" if reading.is_record else "check_text"
 
 
 def among(options: Options, weights: Weights) -> Floats:
     """Supposing that one fits. The less any is borne out, the flatter the spread."""
     sharpness = np.exp(options.overall[1:] @ weights["sharpness"])
     return softmax(sharpness * options.each @ weights["option"])
+
+
+def no_match(options: Options, weights: Weights, *, is_expected: bool) -> float:
+    """A caller who writes a no-match option expects such texts, so it starts out likelier."""
+    return sigmoid(options.overall @ weights["no_match"] + np.log(3) * is_expected)
 
 
 def sigmoid(score: Floats) -> float:

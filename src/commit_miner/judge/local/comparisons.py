@@ -68,6 +68,8 @@ class Comparison:
     bound: str
     dimension: str | None
     amount: Fraction
+    rest: str
+    """The question without the comparison."""
 
     @classmethod
     def find(cls, question: str) -> "Comparison | None":
@@ -76,16 +78,24 @@ class Comparison:
                 dimension, amount = _measure(asked)
                 end = asked.end() if _unit(asked["unit"]) else asked.end("number")
                 bound = question[asked.end("relation") + 1 : end]
-                return cls(asked["relation"].lower(), bound, dimension, amount)
+                rest = question[: asked.start()] + question[end:]
+                return cls(asked["relation"].lower(), bound, dimension, amount, rest)
         return None
 
     def restate(self, text: str) -> str:
         """`text` with each comparable number replaced by how it stands to the bound."""
         return _STATED.sub(self._restated, text)
 
+    def settles(self, text: str) -> bool:
+        """Whether `text` has a number of the bound's unit, or one that the question names."""
+        asked = _stems(self.rest)
+        return any(
+            _measure(stated)[0] == self.dimension and (self.dimension or asked & _stems(stated[0]))
+            for stated in _STATED.finditer(text)
+        )
+
     def _restated(self, stated: re.Match[str]) -> str:
-        key_words = re.findall(r"[A-Z]?[a-z]+", stated["key"] or "")
-        dimension, amount = _measure(stated, *key_words[-1:])
+        dimension, amount = _measure(stated)
         if dimension != self.dimension:
             return stated[0]
         if _RELATIONS[self.relation](amount, self.amount):
@@ -99,10 +109,15 @@ class Comparison:
         return f"{key}{relation} {self.bound}{noun}"
 
 
-def _measure(quantity: re.Match[str], *other_units: str) -> tuple[str | None, Fraction]:
-    units = map(_unit, (quantity["sign"], quantity["unit"], *other_units))
+def _measure(quantity: re.Match[str]) -> tuple[str | None, Fraction]:
+    key_words = re.findall(r"[A-Z]?[a-z]+", quantity.groupdict().get("key") or "")
+    units = map(_unit, (quantity["sign"], quantity["unit"], *key_words[-1:]))
     dimension, scale = next(filter(None, units), (None, Fraction(1)))
     return dimension, Fraction(quantity["number"].replace(",", "")) * scale
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in re.findall("[a-z]{3,}", text.lower())} - {"the", "and"}
 
 
 def _unit(word: str | None) -> tuple[str, Fraction] | None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from commit_miner.judge.local import statements as say
+from commit_miner.judge.local.cautions import is_about_feelings
 from commit_miner.judge.local.comparisons import Comparison
 from commit_miner.judge.local.encoders import Floats
 from commit_miner.judge.local.reading import Reading
 from commit_miner.judge.questions import Choice, Noul, Score
 
-_SHORTLIST = 5
+_SHORTLIST = 6
 _SHORTLIST_GAP = 0.2
 _FINALISTS = 2
 _NO_MATCH = re.compile(
@@ -60,32 +61,39 @@ def of_choice(reading: Reading, question: Choice) -> Options:
         as_answer[others] = np.minimum(support[others], as_answer[finalists].min())
 
     each = np.stack([support, as_answer, 10 * closeness, 10 * crowding], 1)
-    overall = [1, support.max(), as_answer.max(), 10 * closeness.max(), np.log(len(names))]
+    best, size = 10 * closeness.max(), np.log(len(names))
+    overall = [
+        *(1, support.max(), as_answer.max(), best, size, best * size / 3),
+        5 * (np.argmax(as_answer) == np.argmax(closeness)),
+        5 * any(question.options[name] for name in names),
+        5 * is_about_feelings(question),
+    ]
     return Options(names, each, np.array(overall), nones[0] if nones and nones != names else None)
 
 
 def of_check(reading: Reading, question: Noul) -> Floats:
     asked = say.main_question(question.instructions)
+    opposite = None if question.yes or question.no else say.without_not(asked)
+    if opposite:
+        return -of_check(reading, Noul(opposite))
     if comparison := Comparison.find(asked):
         reading = replace(reading, text=comparison.restate(reading.text))
-    claim = say.claim(asked)
-    restated = say.words_of(question.yes) or say.topic(asked) or claim
-    denial = say.words_of(question.no) or say.denial(asked)
-    distinct = list(dict.fromkeys([claim, restated, denial]))
-    support = dict(zip(distinct, reading.support(distinct), strict=True))
-    closeness = reading.closeness([restated])[0]
-    return np.array([1, (support[claim] + support[restated]) / 2, support[denial], 10 * closeness])
+    claims = [say.topic(asked) or say.claim(asked), *filter(None, [say.words_of(question.yes)])]
+    support = reading.support([*claims, say.words_of(question.no) or say.denial(asked)])
+    closeness = reading.closeness(claims).mean() if len(reading.windows) > 1 else 0
+    return np.array([1, support[:-1].mean(), support[-1], 10 * closeness])
 
 
 def of_score(reading: Reading, question: Score) -> Floats:
     """A row for each level."""
     asked = say.main_question(question.instructions)
-    claims = [say.level(asked, say.words_of(level)) for level in question.levels]
+    levels = list(map(say.words_of, question.levels))
+    claims = [say.level(asked, level) for level in levels]
     quality = say.quality(asked)
     found = reading.support([*claims, *filter(None, [quality])])
     support, position = found[: len(claims)], np.linspace(-1, 1, len(claims))
-    # Neighbouring levels lend each other support.
-    pull = np.exp(0.5 * (support - support.max()))
-    distance = (position - pull @ position / pull.sum()) ** 2
-    lean = position * (found[-1] if quality else 0)
-    return np.stack([support, distance, lean, position * bool(quality), position**2], 1)
+    by_level = [support, 10 * reading.closeness(levels), position**2]
+    # These say which way along the scale the text leans.
+    contrast = (support[-1] - support[0]) * bool(quality)
+    leanings = [contrast, found[-1] if quality else 0, bool(quality)]
+    return np.stack([*by_level, *(position * leaning for leaning in leanings)], 1)

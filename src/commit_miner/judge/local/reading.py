@@ -13,7 +13,7 @@ from commit_miner.judge.local.encoders import Embedder, Entailer, Floats
 from commit_miner.judge.questions import Text
 
 _WHOLE_TOKENS = 384
-_WINDOW_TOKENS = 128
+_WINDOW_TOKENS = 96
 _STATEMENT_TOKENS = 120
 _CLOSEST_WINDOWS = 3
 _REMEMBERED_OPTIONS = 2048

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 
 from commit_miner.judge.questions import Text
 
+NO_MATCH = "None of the other options fits."
+"""The description of a no-match option that the caller did not write."""
+
 _VERB = "is|are|was|were|am|do|does|did|has|have|had|can|could|will|would|should|may|might|must"
 _YES_OR_NO = re.compile(rf"(?P<verb>{_VERB}) (?P<rest>.+)", re.I)
 _WHICH = re.compile(
@@ -13,7 +16,7 @@ _WHICH = re.compile(
 _HOW = re.compile(r"how (?P<quality>\w+) (?P<verb>is|are|was|were) (?P<subject>.+)", re.I)
 _ORDER = re.compile(r"(?:rate|classify|score|pick|choose|assess|determine) (the .+)", re.I)
 _WHETHER = re.compile(r"(?:\w+ ){0,2}(?:whether|if) ", re.I)
-_TOPIC = re.compile(r".*\b(?:about|related to|relevant to) (.+)", re.I)
+_TOPIC = re.compile(r".*\b(?:about|related to|relevant to|mention|discuss) (.+)", re.I)
 
 _POINTER = re.compile("this|that|these|those")
 _PRONOUN = re.compile("i|you|he|she|it|we|they|there|(some|any)(one|thing)")
@@ -60,6 +63,14 @@ def claim(question: str) -> str:
         return _sentence(asked["rest"])
     subject, rest = _split_subject(asked["rest"])
     return _sentence(subject, asked["verb"].lower(), rest)
+
+
+def without_not(question: str) -> str | None:
+    """`Is it not late` gives `Is it late`, whose answer is the opposite."""
+    if not (asked := _YES_OR_NO.fullmatch(question)):
+        return None
+    subject, rest = _split_subject(asked["rest"])
+    return f"{asked['verb']} {subject} {rest[4:]}" if rest.startswith("not ") else None
 
 
 def denial(question: str) -> str:
