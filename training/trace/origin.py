@@ -26,6 +26,8 @@ DECLARING = {
     "rclone/rclone": 25,
     "libsdl-org/libtiff": 15,
 }
+# Clear cases are rare among the pairs, so these start from what they plainly mean.
+PRIOR = {"restored": 8.0, "sole_edit": 4.5}
 PENALTY = 2.0
 FOLDS = 10
 
@@ -54,10 +56,10 @@ def main(mirrors: Path, pairs: Path) -> None:
     hits = 0
     for fold in range(FOLDS):
         rest = [choice for at, choice in enumerate(main_set) if at % FOLDS != fold]
-        weights = fit(rest + extra, PENALTY, {})
+        weights = fit(rest + extra, PENALTY, PRIOR)
         hits += sum(is_first(choice, weights) for choice in main_set[fold::FOLDS])
     print(f"{LABELLED}, cross-validated, by blame alone: first for {hits} of {len(main_set)}")
-    weights = fit(main_set + extra, PENALTY, {})
+    weights = fit(main_set + extra, PENALTY, PRIOR)
     (WEIGHTS / "origin.json").write_text(json.dumps(weights, indent=1) + "\n")
 
 

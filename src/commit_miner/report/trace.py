@@ -128,12 +128,14 @@ def origin_lines(origin: "Origin", style: Style) -> Iterator[str]:
         score = "named" if suspect.score is None else f"{suspect.score:.2f} "
         yield f"{style(score, 'bold')}  {_commit(Review.of(suspect.commit), style, 7)}"
         yield f"       {style(clean(suspect.basis), 'dim')}"
+    is_named = not origin.suspects or origin.suspects[0].score is None
+    label = "Affected" if is_named else "Affected, if the first is right"
     if not origin.suspects:
         yield "The origin is unknown, and so are the affected releases."
     elif origin.affected:
-        yield clean(f"Affected: {count(len(origin.affected), 'tag')}: {_spans(origin)}")
+        yield clean(f"{label}: {count(len(origin.affected), 'tag')}: {_spans(origin)}")
     else:
-        yield "Affected: no tag has the flaw without the fix."
+        yield f"{label}: no tag has the flaw without the fix."
     if origin.fixed_in[1:]:
         yield f"Backported as {' '.join(sha[:10] for sha in origin.fixed_in[1:])}"
     yield from map(clean, origin.notes)

@@ -26,15 +26,18 @@ class UpstreamCommit:
     """Its place in upstream's history, from 1: pick commits in rising order."""
 
     @property
-    def urgency(self) -> tuple[int, float]:
-        """Lowest first: security fixes, unjudged commits, bug fixes, then the rest."""
+    def urgency(self) -> tuple[int, bool, float]:
+        """Lowest first: security fixes, unjudged commits, bug fixes, then the rest.
+
+        Within each, what the branch lacks comes before what it has.
+        """
         review = self.review
         decision = review.verdict.decision if review.verdict else None
         if decision == "confirm" or (review.type in SECURITY_TYPES and decision is None):
             group = 0
         else:
             group = {FAILED: 1, NOT_ANALYZED: 1, BUG_FIX: 2}.get(review.type, 3)
-        return group, -review.probabilities.get("security_fix", 0)
+        return group, not self.finding.is_lacking, -review.probabilities.get("security_fix", 0)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import lru_cache
 _BREAKS = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
 _NAME = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]{2,}")
+_SMALL = re.compile(r"\b(?:\d\w*|[a-z]|not|and|or)\b|[<>=!]=|&&|\|\||[<>!+-]")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?(?:ions?|ings?|[eo]rs?|e[ds]?)|ie[ds]|l?y|(?<!s)s)$")
 _FILLER = frozenset(
     """about after all also an and any are as at be been before but by can could do does for from
@@ -24,6 +25,11 @@ def names(text: str) -> set[str]:
 def stems(text: str) -> set[str]:
     """Lower-case word roots, so that `parseHeaders` meets "header parsing"."""
     return set().union(*map(stems_of_name, names(text)))
+
+
+def tokens(code: str) -> set[str]:
+    """Stems, with the numbers, letters and operators that a small mistake lies in."""
+    return stems(code).union(_SMALL.findall(code.replace("->", " ")))
 
 
 @lru_cache(maxsize=1 << 16)

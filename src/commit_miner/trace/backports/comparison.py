@@ -112,13 +112,8 @@ class Comparison:
         if matches:
             return self._matched(sha, matches)
         target = self._upstream.target(sha)
-        is_lacked = target in self._seen and target not in settled
-        if (
-            target
-            and is_lacked
-            and not self._upstream.target(target)
-            and not seen.is_wholly("before")
-        ):
+        # A revert may bring a replacement, so the files must show that nothing is left to do.
+        if target in self._seen and target not in settled and seen.is_wholly("after"):
             return Finding(sha, "not_applicable", note="it reverts a commit that the branch lacks")
         if seen.is_wholly("after") and not self._sides.is_related:
             return Finding(sha, "present", how="content", note="the files already hold its change")

@@ -30,7 +30,7 @@ class Fingerprint:
     undo: int | None
     """The `patch` of a commit that would revert this one."""
     lines: frozenset[int]
-    """The lines of code that it adds or removes, whatever their spacing."""
+    """The lines of code that it adds or removes."""
     code: bytes
     """The start of its main files' patches."""
 
@@ -55,7 +55,7 @@ def fingerprint(commit: Commit, authored: int) -> Fingerprint:
         if file.added + file.removed > _MOST_LINES or len(lines) > _MOST_LINES or not file.patch:
             lines.add(patch[-1])
             continue
-        new, old = (set(side.translate(None, _SPACE).split(b"\n")) for side in (added, removed))
+        new, old = set(added.split(b"\n")), set(removed.split(b"\n"))
         new, old = (new, old) if new == old else (new - old, old - new)
         lines.update(map(hash, filter(None, new)), (~hash(line) for line in old if line))
     is_known = any(file.patch for file in commit.files) and not commit.problem

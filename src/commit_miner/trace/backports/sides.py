@@ -93,7 +93,7 @@ def _import(fork: Repository, oldest_first: list[str]) -> dict[str, str]:
     best, gain, size = dict[str, str](), 0, 0
     for sha in oldest_first:
         tree = read_tree(fork, sha)
-        if len(tree) - size > 2 * gain:
+        if len(tree) - size > gain:
             best, gain = tree, len(tree) - size
         size = len(tree)
     return best

@@ -9,7 +9,7 @@ from commit_miner.trace.blame.lineage import Trail
 from commit_miner.trace.blame.predecessors import squeeze
 from commit_miner.trace.objects import read_blobs
 from commit_miner.trace.paths import is_manifest
-from commit_miner.trace.words import stems
+from commit_miner.trace.words import tokens
 
 _MOST_FILES = 6
 _MOST_LINES = 240
@@ -87,7 +87,7 @@ def _clues_in(file: FileChange, text: Sequence[str]) -> list[Clue]:
     clues = [
         Clue(path, number, Trail(text[number - 1]), distance, number in headings)
         for number, distance in distances.items()
-        if stems(text[number - 1])
+        if tokens(text[number - 1])
     ]
     return [clue for clue in clues if _is_code(clue.trail.text)] or clues
 

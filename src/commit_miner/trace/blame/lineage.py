@@ -22,7 +22,7 @@ from commit_miner.history import (
 )
 from commit_miner.history.patches import LOG_FORMAT, parse_log
 from commit_miner.trace.blame.predecessors import Place, Removed, places, squeeze
-from commit_miner.trace.words import stems
+from commit_miner.trace.words import tokens
 
 _SPANS = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _MOST_WALKS = 24
@@ -47,7 +47,7 @@ class Trail:
     unexplained: set[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.unexplained = stems(self.text)
+        self.unexplained = tokens(self.text)
 
     def note(self, sha: str, words_before: set[str]) -> None:
         self.steps.append(Step(sha, frozenset(self.unexplained - words_before)))
@@ -74,8 +74,7 @@ class Tracer:
         self._repository = repository
         self._walks: list[_Walk] = []
         self._processes = ExitStack()
-        self.commits: dict[str, Commit] = {}
-        """The header of each commit that touched a line."""
+        self._commits: dict[str, Commit] = {}
         self.passed: list[tuple[str, FileChange]] = []
         """Every change to the files on the way, newest first."""
 
@@ -113,9 +112,9 @@ class Tracer:
 
     def _explain(self, sha: str, file: FileChange, touched: Lines) -> Lines:
         """Step over a commit that added these lines; return those that stay in the same file."""
-        if sha not in self.commits:
-            self.commits[sha] = next(read_headers(self._repository, [sha]))
-        commit = self.commits[sha]
+        if sha not in self._commits:
+            self._commits[sha] = next(read_headers(self._repository, [sha]))
+        commit = self._commits[sha]
         if commit.problem:
             return {}
         for parent in commit.parents[1:]:

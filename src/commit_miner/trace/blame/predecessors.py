@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from commit_miner.history import FileChange, Hunk
-from commit_miner.trace.words import likeness, stems
+from commit_miner.trace.words import likeness, tokens
 
 _REACH = 3
 _SHORTLIST = 30
@@ -42,7 +42,7 @@ def squeeze(text: str) -> str:
 
 def places(path: str, hunk: Hunk, sign: str) -> list[Place]:
     lines = [line for line in hunk.lines() if line.sign == sign]
-    words = [stems(line.text) for line in lines]
+    words = [tokens(line.text) for line in lines]
     return [
         Place(
             path,

@@ -4,12 +4,14 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from commit_miner.history import Commit, FileChange, Repository
+from commit_miner.history import Commit, FileChange, Repository, read_headers
 from commit_miner.trace.blame.clues import Clue, changed_text, code_files, gather_clues
 from commit_miner.trace.blame.lineage import Tracer, Trail
-from commit_miner.trace.words import names, stems
+from commit_miner.trace.blame.predecessors import squeeze
+from commit_miner.trace.words import names, stems, tokens
 
 _TIDYING = re.compile(
     r"(?i)renam|clean|refactor|style|indent|warning|\bmov(e|ing)|typo|whitespace|format|tidy"
@@ -44,24 +46,32 @@ def investigate(repository: Repository, fix: Commit) -> Inquiry:
     tracer = Tracer(repository)
     tracer.follow(fix.parents[0], files)
     blamed = {step.sha for clue in clues for step in clue.trail.steps}
-    commits = [commit for sha, commit in tracer.commits.items() if sha in blamed]
-    evidence = _shares(dict(_tallies(fix, clues)), blamed)
+    removers = _removers(fix, tracer.passed)
+    shas = list(dict.fromkeys(sha for sha, _ in tracer.passed if sha in blamed or sha in removers))
+    commits = list(read_headers(repository, shas))
+    evidence = _shares(dict(_tallies(fix, clues)), shas)
+    for sha, share in removers.items():
+        evidence[sha]["restored"] = share
     _add_changes(fix, tracer.passed, evidence)
     _add_messages(fix, commits, evidence)
     closest = [clue for clue in clues if clue.distance <= clues[0].distance]
     return Inquiry(
-        [Lead(commit, evidence[commit.sha], _basis(commit.sha, clues)) for commit in commits],
+        [
+            Lead(commit, evidence[commit.sha], _basis(commit.sha, evidence[commit.sha], clues))
+            for commit in commits
+        ],
         is_lost=any(clue.trail.is_lost for clue in closest),
     )
 
 
 def _tallies(fix: Commit, clues: Sequence[Clue]) -> Iterator[tuple[str, Tally]]:
     """Each commit's part in the words and lines before the fix, seen in several ways."""
-    added, said = stems(changed_text(code_files(fix), "+")), stems(fix.message)
-    frequency = Counter(word for clue in clues for word in stems(clue.trail.text))
+    added, said = tokens(changed_text(code_files(fix), "+")), stems(fix.message)
+    frequency = Counter(word for clue in clues for word in tokens(clue.trail.text))
     views: dict[str, Callable[[Clue, str], float]] = {
         "removed": lambda clue, _: clue.distance == 0,
         "dropped": lambda clue, word: clue.distance == 0 and word not in added,
+        "logic": lambda clue, word: clue.distance == 0 and not word[0].isalpha(),
         "adjacent": lambda clue, _: 1 <= clue.distance <= 2,
         "near": lambda clue, _: clue.nearness,
         "heading": lambda clue, _: clue.is_heading,
@@ -71,7 +81,7 @@ def _tallies(fix: Commit, clues: Sequence[Clue]) -> Iterator[tuple[str, Tally]]:
     for name, view in views.items():
         tally: Tally = defaultdict(float)
         for clue in clues:
-            size = math.sqrt(len(stems(clue.trail.text)))
+            size = math.sqrt(len(tokens(clue.trail.text)))
             for step in clue.trail.steps:
                 tally[step.sha] += math.fsum(view(clue, word) for word in step.words) / size
         yield name, tally
@@ -82,6 +92,27 @@ def _tallies(fix: Commit, clues: Sequence[Clue]) -> Iterator[tuple[str, Tally]]:
                 if clue.trail.steps and (clue.distance == 0) == is_removed:
                     tally[clue.trail.steps[end].sha] += clue.nearness
             yield f"{name}_{kind}", tally
+
+
+def _removers(fix: Commit, passed: Iterable[tuple[str, FileChange]]) -> dict[str, float]:
+    """The share of the fix's new lines that each commit was the last to take out."""
+
+    def net(files: Sequence[FileChange], sign: str, other: str) -> set[str]:
+        lines, others = (
+            set(map(squeeze, changed_text(files, s).split("\n"))) for s in (sign, other)
+        )
+        return {line for line in lines - others if len(line) > 10}
+
+    wanted = net(code_files(fix), "+", "-")
+    shares, total = defaultdict[str, float](float), len(wanted)
+    for sha, file in passed:
+        text = file.patch.translate(None, b" \t").replace(b"'", b'"')
+        if any(line.encode() in text for line in islice(sorted(wanted), 40)):
+            # Lines that came back in between, or that also stand elsewhere, were not lost here.
+            if taken := wanted & net([file], "-", "+"):
+                shares[sha] += len(taken) / total
+            wanted -= taken | net([file], "+", "-")
+    return shares
 
 
 def _shares(tallies: Mapping[str, Tally], shas: Iterable[str]) -> dict[str, dict[str, float]]:
@@ -134,12 +165,18 @@ def _add_messages(
         own["same_author"] = commit.author == fix.author
         own["newness"] = 1 / (1 + rank)
         own["series"] = math.hypot(*series)
+        # It alone last edited the fixed lines, and in what the fix drops or in their logic.
+        is_telling = max(own.get("dropped", 0) ** 4, "logic" in own)
+        edited = own.get("last_removed", 0) ** 4 * (1 - own.get("first_removed", 0))
+        own["sole_edit"] = is_telling * edited
     if touching := [c.sha for c in newest_first if "last_removed" in evidence[c.sha]]:
         evidence[touching[0]]["newest_removed"] = 1
 
 
-def _basis(sha: str, clues: Sequence[Clue]) -> str:
+def _basis(sha: str, evidence: Mapping[str, float], clues: Sequence[Clue]) -> str:
     own = [clue for clue in clues if any(step.sha == sha for step in clue.trail.steps)]
+    if not own or evidence.get("restored", 0) >= 0.5:
+        return "removed lines that the fix puts back"
     removed = [clue for clue in own if clue.distance == 0]
     shown = removed or own
     wrote = any(clue.trail.steps[-1].sha == sha and not clue.trail.is_lost for clue in shown)

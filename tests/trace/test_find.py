@@ -1,0 +1,92 @@
+import json
+
+import pytest
+
+from commit_miner.errors import MinerError
+from commit_miner.trace.find import find_fix
+from tests.simulator import Simulator
+from tests.trace.samples import filler, parser
+
+TEXT = "A long cookie overflows `cookie_buffer` in read_cookie(), which corrupts the stack."
+
+
+def record(fixed="1.1", package="parser", details=TEXT, **more):
+    span = {"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": fixed}]}
+    affected = [{"package": {"name": package}, "ranges": [span]}]
+    return json.dumps({"id": "CVE-2023-1234", "details": details, "affected": affected, **more})
+
+
+@pytest.fixture
+def fix(repo):
+    """A quiet fix between a like one and a changelog entry that repeats the advisory."""
+    start = {"parser.c": parser(), "meson.build": "project('parser')\n", "README": "Uses zlib.\n"}
+    repo.git("tag", "parser-1_0", repo.commit("Start", start))
+    repo.commit("Check the header's size", {"parser.c": parser(header=64)})
+    sha = repo.commit("Check the size", {"parser.c": parser(header=64, cookie=64)})
+    repo.commit("Count lines", {"count.c": filler("lines")})
+    repo.commit(
+        "Update the changelog for CVE-2023-1234", {"CHANGELOG.md": f"CVE-2023-1234: {TEXT}\n"}
+    )
+    repo.git("tag", "parser-1_1", repo.commit("Release 1.1", {"VERSION": "1.1\n"}))
+    repo.git("tag", "parser-1_2", repo.commit("Count words", {"words.c": filler("words")}))
+    return sha
+
+
+def test_the_fix_beats_the_changelog_and_the_version_bump(repo, fix, rows, run, tmp_path):
+    (path := tmp_path / "advisory.json").write_text(record())
+    listed = rows("find", repo, path)
+    assert (listed[0]["sha"], len(listed)) == (fix, 5)
+    assert [row["score"] for row in listed] == sorted((r["score"] for r in listed), reverse=True)
+    assert any("parser-1_1" in reason for reason in listed[0]["reasons"])
+    assert any("cookie" in reason for reason in listed[0]["reasons"])
+    shown = run("find", repo, "-", stdin=record()).stdout
+    assert "parser-1_0..parser-1_1, 5 commits" in shown
+    assert "Nothing is convincing" not in shown
+
+
+@pytest.mark.parametrize("advisory", [TEXT, record("1.2"), record("1.0.7"), record("nonsense")])
+def test_versions_are_evidence_and_no_wall(repo, fix, rows, advisory):
+    assert rows("find", repo, advisory)[0]["sha"] == fix
+
+
+def test_a_linked_commit_comes_first(repo, fix):
+    other = repo.git("rev-parse", f"{fix}^")
+    links = [{"type": "FIX", "url": f"https://example.com/parser/commit/{other[:10]}"}]
+    best = find_fix(repo, record(references=links)).candidates[0]
+    assert (best.sha, best.reasons[0]) == (other, "the advisory links it")
+
+
+def test_it_says_when_nothing_is_convincing(repo, fix, run):
+    shown = run("find", repo, "SQL injection in the invoice search page before 9.4.1.").stdout
+    assert "Nothing is convincing" in shown
+    assert "No tag matches version 9.4.1" in shown
+
+
+def test_an_advisory_for_another_project_is_refused(repo, fix):
+    def about(package):
+        return record("7.0", package).replace("2023-1234", "2023-9")
+
+    with pytest.raises(MinerError, match="about django"):
+        find_fix(repo, about("django"))
+    assert not find_fix(repo, about("zlib")).is_convincing
+    assert find_fix(repo, about("django"), any_project=True).candidates[0].sha == fix
+
+
+def test_a_shallow_clone_and_an_absent_file_are_refused(repo, fix, run, tmp_path):
+    repo.git("clone", "-q", "--depth=3", repo.path.as_uri(), clone := tmp_path / "parser")
+    assert "--unshallow" in run("find", clone, record(), code=1).stderr
+    assert "Cannot read" in run("find", repo, "CVE-2023-1234.json", code=1).stderr
+
+
+def test_jev_reranks_the_top_few_and_only_when_asked(repo, fix, rows, run, monkeypatch):
+    with Simulator(answer=lambda state, *_: float("header's" in state["message"])) as api:
+        monkeypatch.setenv("TYPESAFE_API_KEY", api.key)
+        monkeypatch.setenv("TYPESAFE_BASE_URL", api.url)
+        assert (rows("find", repo, record())[0]["sha"], api.calls) == (fix, [])
+        assert (
+            "cost cap" in run("find", repo, record(), "--engine=jev", "--max-cost=0", code=1).stderr
+        )
+        best = rows("find", repo, record(), "--engine", "jev")[0]
+    assert best["sha"] == repo.git("rev-parse", f"{fix}^")
+    assert best["reasons"][0].startswith("Jev: 1.00")
+    assert len(api.calls) == 7
