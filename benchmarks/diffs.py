@@ -22,7 +22,9 @@ def check(path: str) -> Counter[str]:
                 ours[commit.sha] = commit.files
         for sha, expected in numstat(repository, list(ours)).items() if ours else ():
             # Git counts a link's target and a submodule's sha as lines; the reader does not.
+            # Nor does Git count the lines of code that has a NUL byte.
             special = {f.path for f in ours[sha] if f.content in ("symlink", "submodule")}
+            special |= {path for path, added, _ in expected if added is None}
             counted = [(f.path, f.added, f.removed) for f in ours[sha] if f.path not in special]
             agrees = counted == [row for row in expected if row[0] not in special]
             outcomes["agree" if agrees else "differ"] += 1

@@ -18,8 +18,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def data_dir(tmp_path, monkeypatch):
     """Each test has its own store, and neither a key nor the user's settings."""
-    for name in [name for name in os.environ if name.startswith(("TYPESAFE_", "JEV_"))]:
-        monkeypatch.delenv(name)
+    for name in set(os.environ) - {"JEV_LOCAL_MODELS"}:
+        if name.startswith(("TYPESAFE_", "JEV_")):
+            monkeypatch.delenv(name)
     monkeypatch.setenv("JEV_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("JEV_KEY_FILE", str(tmp_path / "no-key"))
     return tmp_path / "data"

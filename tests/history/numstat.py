@@ -15,5 +15,7 @@ def numstat(repository, shas):
             continue
         added, removed, path = field.lstrip(b"\n").split(b"\t", 2)
         path = path or [next(fields), next(fields)][1]
-        files.append((decode_path(path), *(0 if n == b"-" else int(n) for n in (added, removed))))
+        files.append(
+            (decode_path(path), *(None if n == b"-" else int(n) for n in (added, removed)))
+        )
     return counts

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from commit_miner.errors import MinerError
-from commit_miner.history import Repository, Selection, read_commits, select
+from commit_miner.history import Repository, Selection, commits, opaque, read_commits, select
 from tests.repos import START, Repo, Submodule, Symlink, git
 
 APP = "".join(f"def step_{i}(x):\n    return x + {i}\n\n" for i in range(8))
@@ -109,6 +109,18 @@ def test_a_nul_byte_does_not_hide_code(app):
     assert [file.content for file in commit.files] == ["text", "binary"]
 
 
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_large_file_is_read_as_git_would_read_it(repo, monkeypatch, ending):
+    text = "\n".join(f"line {i}" for i in range(20_000)) + ending
+    versions = [text, text.replace("line 77\n", "edit\n"), None]
+    repo.commits([("Edit", {"data": v, "blob": v and f"\0{v}"}) for v in versions])
+    expected = read(repo)
+    monkeypatch.setattr(opaque, "_LARGE", 1000)
+    monkeypatch.setattr(commits, "_LOG", ("-c", "core.bigFileThreshold=1000", *commits._LOG[2:]))
+    assert read(repo) == expected
+    assert [(f.content, f.added) for f in expected[2].files] == [("binary", 0), ("text", 20_000)]
+
+
 def test_links_and_submodules_have_no_lines(app):
     app.commit("Add", {"alias.py": Symlink("app.py"), "engine": Submodule("1" * 40)})
     app.commit("Move", {"alias.py": Symlink("../x.py"), "engine": Submodule("2" * 40)})
@@ -191,8 +203,8 @@ def test_a_partial_clone_is_never_fetched_into(app, tmp_path, filter_):
 
 def test_every_sha_gets_a_commit_in_order(app):
     first, second = app.tips["main"], app.commit("Two", {"b.py": "b\n"})
-    commits = list(read_commits(Repository.open(app), [second, "1" * 40, first, second]))
-    assert [(c.is_missing, len(signed(c))) for c in commits] == [
+    found = list(read_commits(Repository.open(app), [second, "1" * 40, first, second]))
+    assert [(c.is_missing, len(signed(c))) for c in found] == [
         (False, 1),
         (True, 0),
         (False, 24),

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
+from commit_miner.history.opaque import LEAVE_LARGE_FILES, reveal
 from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log
 from commit_miner.history.records import Commit, FileChange
 from commit_miner.history.repository import Repository
@@ -16,8 +17,8 @@ from commit_miner.history.roles import role_of
 _COMMITS_PER_PROCESS = 4000
 _LONGEST_PATH_LIST = 30_000  # Windows allows 32,767 characters on a command line.
 _LAST_TIMESTAMP = 253_402_300_799  # 9999-12-31
-_LOG = ("log", "--stdin", "--no-walk=unsorted", "--ignore-missing")
-_PATCH = ("--patch", "--root", "--find-renames", "-l1000", LOG_FORMAT)
+_LOG = (*LEAVE_LARGE_FILES, "log", "--stdin", "--no-walk=unsorted", "--ignore-missing")
+_PATCH = ("--patch", "--full-index", "--root", "--find-renames", "-l1000", LOG_FORMAT)
 
 Diff = tuple[tuple[FileChange, ...], str | None]
 
@@ -43,6 +44,10 @@ def read_commits(
                 files, problem = next(
                     _diffs(repository, [commit.sha], options) if is_repeat else diffs
                 )
+                try:
+                    files = reveal(repository, files, context)
+                except GitError as error:
+                    problem = f"Some of its content could not be read: {error}."
                 yield replace(commit, files=files, problem=problem)
 
 

@@ -15,6 +15,7 @@ LOG_FORMAT = "--format=diff --commit %H"
 _LARGEST_IN_MEMORY = 16 << 20
 _FIRST_HUNK = b"\n@@"
 _SPECIAL_MODE = re.compile(rb"^(?:index|mode|new file|deleted file) .*\b1([26])0000\b", re.M)
+_BLOBS = re.compile(rb"\nindex (\w+)[\w,]*\.\.(\w+)")
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
 _COMBINED_HEADER = re.compile(rb"(@@+)@ (-\S+) .*?(\+\S+) @+(.*)")
 
@@ -33,6 +34,11 @@ def parse_log(chunks: Iterable[bytes]) -> Iterator[tuple[str, tuple[FileChange, 
             files.extend(_resolution(header, patch))
     if sha:
         yield sha, tuple(files)
+
+
+def hunks_in(chunks: Iterable[bytes]) -> bytes:
+    """The hunks of one file's diff."""
+    return max((patch for _, patch in _blocks(chunks)), key=len)
 
 
 def decode_path(raw: bytes) -> str:
@@ -88,7 +94,7 @@ def _unquote(path: bytes) -> str:
 def _file_change(header: bytes, patch: bytes, path: str) -> FileChange:
     change: Change = "modified"
     content: Content = "text"
-    old_path = None
+    old_path, blobs = None, tuple[str, ...]()
     if b"\nnew file mode" in header:
         change = "added"
     elif b"\ndeleted file mode" in header:
@@ -99,10 +105,12 @@ def _file_change(header: bytes, patch: bytes, path: str) -> FileChange:
         content, patch = "symlink" if mode[1] == b"2" else "submodule", b""
     elif not patch and b"\nBinary files " in header:
         content = "binary"
+        if ids := _BLOBS.search(header):
+            blobs = tuple(id_.decode() if id_.strip(b"0") else "" for id_ in ids.groups())
     role = Role.SECRET if old_path and role_of(old_path) is Role.SECRET else role_of(path)
     added, removed = patch.count(b"\n+"), patch.count(b"\n-")
     patch = b"" if role is Role.SECRET else patch
-    return FileChange(path, role, change, content, old_path, added, removed, patch)
+    return FileChange(path, role, change, content, old_path, added, removed, patch, blobs)
 
 
 def _resolution(header: bytes, combined: bytes) -> Iterator[FileChange]:

@@ -75,6 +75,8 @@ class FileChange:
     added: int = 0
     removed: int = 0
     patch: bytes = b""
+    blobs: tuple[str, ...] = ()
+    """For binary content, the object ids before and after; empty on a side that has no file."""
 
     def hunks(self) -> Iterator[Hunk]:
         return Hunk.split(self.patch)

@@ -22,7 +22,7 @@ _SEALED = {
     "GIT_OPTIONAL_LOCKS": "0",
 }
 _SETTINGS = [
-    *("-c", f"core.attributesFile={_BLANK / 'attributes'}"),
+    *("-c", f"core.attributesFile={os.devnull}"),
     *("-c", "core.useReplaceRefs=false"),
     *("-c", "core.fsmonitor=false"),
     # Git would otherwise map whole packs into each of its processes.

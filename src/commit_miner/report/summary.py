@@ -8,6 +8,7 @@ from commit_miner.report.text import clean, cost, count
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import DECIDING_IDS
 from commit_miner.review.records import Review
+from commit_miner.review.taxonomy import CATEGORIES
 from commit_miner.saved import SavedScan, rank
 
 _ROWS = 20
@@ -83,7 +84,7 @@ def _table(title: str, reviews: Sequence[Review], scan: SavedScan, style: Style)
     rows = reviews[:_ROWS]
     part = f"first {len(rows)} of " if len(rows) < len(reviews) else ""
     yield style(f"{title} ({part}{len(reviews):,})", "bold")
-    kinds = [" ".join([review.type, *review.cwes[:1]]) for review in rows]
+    kinds = [" ".join([review.type, *_likeliest_cwe(review)]) for review in rows]
     width = max(map(len, [*kinds, "TYPE / CWE"]))
     yield style(f"  {'COMMIT':<12}{'DATE':<12}SCORE  {'TYPE / CWE':<{width}}  MESSAGE", "dim")
     for review, kind in zip(rows, kinds, strict=True):
@@ -93,6 +94,11 @@ def _table(title: str, reviews: Sequence[Review], scan: SavedScan, style: Style)
         elsewhere = [clean(review.source)] if review.source != scan.info.source else []
         if remarks := elsewhere + notes(review):
             yield " " * 14 + style(style.fit(" · ".join(remarks), 14), "magenta")
+
+
+def _likeliest_cwe(review: Review) -> list[str]:
+    in_order = (CATEGORIES[label].cwe for label in review.labels)
+    return [cwe for cwe in in_order if cwe and cwe in review.cwes][:1]
 
 
 def _score(review: Review) -> str:

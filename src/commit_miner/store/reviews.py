@@ -111,10 +111,10 @@ class Reviews:
 
     def evidence(self, sha: str) -> list[Section] | None:
         """The sections saved with a commit's review, or None if there are none."""
-        rows = self._database.query(
-            "SELECT sections FROM evidence WHERE review = ?", [self._with_evidence.get(sha)]
-        )
-        return list(encoding.decode_evidence(rows[0][0])) if rows else None
+        if not (key := self._with_evidence.get(sha)):
+            return None
+        [(packed,)] = self._database.query("SELECT sections FROM evidence WHERE review = ?", [key])
+        return list(encoding.decode_evidence(packed))
 
     def at(self, positions: Sequence[int]) -> Iterator[Review]:
         for start in range(0, len(positions), _PAGE):
