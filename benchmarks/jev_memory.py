@@ -26,7 +26,7 @@ def source(size: int, seed: int, separator: str) -> bytes:
 def peaks(command: list[str]) -> tuple[int, int]:
     """The resident bytes of the scan itself, and with its Git processes, sampled every 20 ms."""
     own = together = 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as scan:
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as scan:
         while scan.poll() is None:
             with suppress(psutil.Error):
                 sizes = [one.memory_info().rss for one in (scan, *scan.children(recursive=True))]
