@@ -1,19 +1,17 @@
-"""The simulator's settings, its record of calls, and its HTTP server."""
+"""The simulator's settings, its record of calls, and how it answers them."""
 
 import gzip
-import json
 import math
 import random
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.simulator import model, schema
 from tests.simulator.faults import REFUSALS, SPOILED, TRANSIENT, Refusal, typed
+from tests.simulator.web import Server
 
 _ALIASES = ("jev-latest", "jev-preview")
 _LARGEST_BODY = 32 << 20
@@ -75,8 +73,7 @@ class Simulator:
         self._closing = threading.Event()
         self._at_once = 0
         self._full_at = [0.0, 0.0]
-        self._server = _Server(("127.0.0.1", self.port), _Handler)
-        self._server.simulator = self
+        self._server = Server(self)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -213,54 +210,3 @@ def _decoded(headers, content):
     if len(content) > _LARGEST_BODY:
         raise REFUSALS["too_large"]()
     return content
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    wbufsize = -1  # Headers and body leave in one packet.
-
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
-    def finish(self):
-        with suppress(ConnectionError):
-            super().finish()
-
-    def do_GET(self):
-        self._serve("/v1/models", self.server.simulator.list_models)
-
-    def do_POST(self):
-        content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self._serve("/v1/systemone", self.server.simulator.system_one, content)
-
-    def log_message(self, *_):
-        pass
-
-    def _serve(self, path, endpoint, *arguments):
-        try:
-            if self.path != self.server.simulator.prefix + path:
-                raise typed(404, "not_found", "No such path")
-            status, body, headers = 200, endpoint(self.headers, *arguments), {}
-        except Refusal as refusal:
-            status, body, headers = refusal.status, refusal.body, refusal.headers
-        if body is None:
-            self.close_connection = True
-            return
-        is_page = isinstance(body, str)
-        content = (body if is_page else json.dumps(body)).encode()
-        self.send_response_only(status)
-        for name, value in {
-            "Content-Type": "text/html" if is_page else "application/json",
-            "Content-Length": len(content),
-            "x-typesafe-request-id": f"req_{len(self.server.simulator.calls)}",
-            **headers,
-        }.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
