@@ -50,9 +50,12 @@ def test_selection(history, options, expected, as_url):
     [
         *(
             {"range": text}
-            for text in ("v9..HEAD", "--output=x", "", "HEAD:a.py", ":/one", "1" * 40)
+            for text in ("v9..HEAD", "--output=x", "", "HEAD:a.py", ":/one", "v1\0", "1" * 40)
         ),
-        *({"commits": [name]} for name in ("v9", "--all", "HEAD^{tree}", "", "HEAD\nHEAD")),
+        *(
+            {"commits": [name]}
+            for name in ("v9", "--all", "HEAD^{tree}", "", "HEAD\nHEAD", "HEAD\0")
+        ),
     ],
 )
 def test_an_unknown_revision_is_named(history, options):

@@ -107,6 +107,7 @@ def test_an_unreadable_diff_is_partial_until_it_can_be_read(shas, repo, rows, tm
         ("--since 2024-02-30", 2, "YYYY-MM-DD"),
         ("--since 20240101", 2, "YYYY-MM-DD"),
         ("--since 2024-02-02 --until 2024-02-01", 1, "is after"),
+        ("--path ../x", 1, "not a path inside the repository"),
         ("--threshold nan", 2, "finite"),
         ("--only behavior_change", 2, "Unknown category"),
         ("--fail-on context", 1, "cannot judge context"),

@@ -21,6 +21,8 @@ def stream(
     args: Sequence[str], env: Mapping[str, str], stdin: bytes = b""
 ) -> Generator[bytes, None, None]:
     """Yield Git's output as it comes, then raise `GitError` if it failed."""
+    if any("\0" in arg for arg in args):
+        raise GitError("A revision or path holds a NUL character", "Remove it.")
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
     try:
         process = subprocess.Popen(

@@ -81,7 +81,7 @@ class Repository:
     def find_commits(self, names: Sequence[str]) -> list[str | None]:
         """Each name's full commit id, or None where it is unknown or ambiguous."""
         # A leading colon would make Git read the index or search messages.
-        asked = ["" if name.startswith(":") or "\n" in name else name for name in names]
+        asked = ["" if name.startswith(":") or not name.isprintable() else name for name in names]
         answers = self.look_up(
             "cat-file",
             "--batch-check=%(objectname)",

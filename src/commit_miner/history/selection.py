@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import PurePath
 
 from commit_miner.errors import MinerError
 from commit_miner.history import git
@@ -32,6 +33,11 @@ class Selection:
             raise MinerError(f"--since {self.since} is after --until {self.until}", "Swap them.")
         if self.limit is not None and self.limit < 1:
             raise MinerError(f"A limit of {self.limit} selects nothing", "Give 1 or more.")
+        for path in self.paths:
+            if not path or PurePath(path).anchor or ".." in PurePath(path).parts:
+                raise MinerError(
+                    f"{path!r} is not a path inside the repository", "Give it from the root."
+                )
         walks = (self.limit, self.range, self.all, self.since, self.until, self.first_parent)
         if self.commits is not None and any((*walks, self.paths)):
             raise MinerError(

@@ -5,6 +5,7 @@ import math
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 import orjson
@@ -25,9 +26,8 @@ def encode_labels(labels: Iterable[str]) -> str:
 
 
 def encode_scores(review: Review) -> bytes:
-    ids = review.scorer.cutoffs if review.scorer else ()
-    scores = review.probabilities
-    return struct.pack(f"<{len(ids)}d", *[scores.get(id_, math.nan) for id_ in ids])
+    ids = review.scorer.cutoffs if review.scorer else {}
+    return struct.pack(f"<{len(ids)}d", *map(review.probabilities.get, ids, repeat(math.nan)))
 
 
 def encode_detail(review: Review) -> bytes:
