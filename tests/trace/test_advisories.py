@@ -48,8 +48,9 @@ CVE = {
         "\ufeff" + json.dumps([OSV], indent=2).replace("\n", "\r\n"),
         yaml.safe_dump(OSV).replace("'1.10'", "1.10"),
         json.dumps(CVE),
+        f"```json\n{json.dumps(OSV)}\n```\n",
     ],
-    ids=["osv", "as saved on windows", "yaml", "cve"],
+    ids=["osv", "as saved on windows", "yaml", "cve", "fenced"],
 )
 def test_each_kind_of_record_gives_the_same_facts(text):
     advisory = parse_advisory(text)

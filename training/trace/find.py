@@ -28,7 +28,8 @@ OctoPrint/OctoPrint aio-libs/aiohttp pallets/werkzeug twisted/twisted janeczku/c
 
 MODEL_EVIDENCE = ("security", "security_lead", "cwe")
 # Links are removed from the training records, so the worth of having one is set and not learnt.
-PRIOR = {"linked": 12.0, "pull": 4.0}
+# Some records link a release by mistake, which must not teach that releases win.
+PRIOR = {"linked": 12.0, "pull": 4.0, "has_code": 1.5, "only_announces": -1.5, "says_release": -1.0}
 PENALTY = 2.5
 
 

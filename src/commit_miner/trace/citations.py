@@ -7,12 +7,12 @@ _LINK = r"(?:https?://\S+/|[\w.-]+/[\w.-]+@)?"
 
 PICKED = re.compile(
     rf"""(?: (?:cherry[ -]?pick(?:ed)?|back-?port(?:ed)?) (?:\s+(?:from|of))? :? (?:\s+commit)?:?
-           | ^\W*upstream(?:[ -]commit:?|:) | ^origin:\s*(?:upstream|backport),
+           | ^[^\w\n]*upstream(?:[ -]commit:?|:) | ^origin:[ ]*(?:upstream|backport),
          ) \s+ {_LINK}{_SHA}
     | ^commit\s+{_SHA}\s+upstream""",
     re.I | re.M | re.X,
 )
-FIXES = re.compile(rf"^\s*fixes:\s*(?:commit\s+)?{_LINK}{_SHA}", re.I | re.M)
+FIXES = re.compile(rf"^[ \t]*fixes:\s*(?:commit\s+)?{_LINK}{_SHA}", re.I | re.M)
 BLAMED = re.compile(
     rf"""\b(?: regress\w* | introduced | caused | broken? | born | reverts
              | bug\s+(?:added|since|from) )

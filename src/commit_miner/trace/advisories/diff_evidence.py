@@ -130,6 +130,9 @@ def share_among_copies(candidates: Sequence[dict[str, float]], readings: Sequenc
         shared = {f"any_{name}": max(one.get(name, 0) for one in group) for name in _SHARED}
         for candidate in group:
             candidate.update(shared, copies=math.log(len(group)))
+            # Release notes name the advisory and repeat its words without being its fix.
+            if not candidate["has_code"]:
+                candidate["only_announces"] = candidate["names_it"] + candidate["notes"]
 
 
 def add_leads(candidates: Sequence[dict[str, float]]) -> None:

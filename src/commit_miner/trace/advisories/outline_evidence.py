@@ -39,6 +39,9 @@ class OutlineEvidence:
         shipped = {(title_of(commits[sha].subject), timeline.release[sha]) for sha in inside}
         self._shipped = Counter(title for title, _ in shipped if len(title) > 15)
         self._inside = set(inside)
+        naming = (commit for commit in commits.values() if not commit.ids.isdisjoint(advisory.ids))
+        self._announced = {commit.parents[0] for commit in naming if len(commit.parents) == 1}
+        """A quiet fix is often followed at once by the note that announces it."""
         numbers = _PULL.findall(" ".join(advisory.links))
         self._pulls = re.compile(rf"[#!]({'|'.join(numbers)})\b") if numbers else None
         self._linked = tuple(sha.lower() for sha in advisory.commits if len(sha) >= 7)
@@ -69,6 +72,7 @@ class OutlineEvidence:
             - 0.4 * math.log1p(days / 7)
             - self._years_off(commit.time)
             + 20 * (self._names_it(sha) or self._names_it(merge) or self._is_linked(sha))
+            + 2 * (sha in self._announced)
             + 20 * bool(self._pulls and self._pulls.search(commit.subject))
             + (days < 200 and self._sounds_right(commit.subject))
         )
@@ -110,6 +114,7 @@ class OutlineEvidence:
             "names_it": self._names_it(sha),
             "names_another": bool(commit.ids and self._advisory.ids) and not self._names_it(sha),
             "merge_names_it": bool(merge and self._names_it(merge)),
+            "next_names_it": sha in self._announced,
             "merge_message": math.sqrt(self._message(merge)) if merge else 0,
             "is_merge": len(commit.parents) > 1,
             "is_merged": bool(merge),
@@ -144,8 +149,11 @@ class OutlineEvidence:
         if window := timeline.windows.get(at):
             kind = "window" if window.is_exact else "guessed_window"
             return evidence | {kind: 1, "window_size": math.log1p(window.size) / 4}
+        following = timeline.windows.get(at + 1)
         return evidence | {
             "copy_in_window": copies > 0,
-            "release_before": at + 1 in timeline.windows,
+            "release_before": bool(following),
+            # A release of a commit or two often only mends the one that had the fix.
+            "before_small": 3 / (2 + following.size) if following else 0,
             "release_after": at - 1 in timeline.windows,
         }

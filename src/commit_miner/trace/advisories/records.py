@@ -31,6 +31,9 @@ _LAST_AFFECTED = re.compile(
     rf"|{_NUMBER}`?\s+(?:and|or) (?:earlier|before|prior|below|older)",
     re.I,
 )
+_GO_NOTE = ".\n\nNOTE: The source advisory for this report"  # Boilerplate about versions.
+# A record pasted from a page or a chat may come in a code fence, or under a comment.
+_WRAPPING = re.compile(r"\A```\w*\n|\n```\Z|\A(?:(?://|#).*\n){1,20}(?=\{)")
 _YAML = re.compile(r"^(?:affected|schema_version|modified|aliases|details):", re.M)
 
 
@@ -64,7 +67,7 @@ def parse_advisory(text: str) -> Advisory:
             f"The advisory is over the limit of {MAX_CHARACTERS:,} characters",
             "Give one record, not a whole database.",
         )
-    text = text.lstrip("\ufeff").strip()
+    text = _WRAPPING.sub("", "\n".join(text.lstrip("\ufeff").strip().splitlines()))
     try:
         if re.match(r'\{|\[\s*[{"\]]', text):
             return _record(json.loads(text))
@@ -115,7 +118,7 @@ def _osv(record: Mapping[str, Any]) -> Advisory:
     numbered = [span for span in ranges if span not in git]
     listed = "affected.ecosystem_specific"
     return _finish(
-        _texts(record, "summary", "details"),
+        [text.partition(_GO_NOTE)[0] for text in _texts(record, "summary", "details")],
         ids=_texts(record, "id", "aliases"),
         packages=_texts(record, "affected.package.name") + _texts(git, "repo"),
         fixed=_texts(numbered, "events.fixed"),
@@ -134,7 +137,7 @@ def _cve(record: Mapping[str, Any]) -> Advisory:
     spans = list(_values(parts, "affected.versions"))
     affected = [span for span in spans if _texts(span, "status") == ["affected"]]
     bounds = _texts(affected, "lessThan")
-    written = " ".join(_texts(affected, "version"))
+    written = " ".join(_texts(affected, "version"))[:_TEXT_READ]
     return _finish(
         _texts(parts[:1], "title", "descriptions.value"),
         ids=_texts(record, "cveMetadata.cveId"),

@@ -13,6 +13,7 @@ from commit_miner.trace.words import tokens
 
 _MOST_FILES = 6
 _MOST_LINES = 240
+_LONGEST_LINE = 400
 _REACH = 12
 _NOT_CODE = re.compile(
     r"\s*(//|/\*|\*\s|\*/|\*$|#\s|#\s*(include|endif|else)|import\s|from \S+ import)"
@@ -57,10 +58,14 @@ def gather_clues(repository: Repository, fix: Commit) -> list[Clue]:
     clues = [
         clue
         for name, content in read_blobs(repository, files).items()
-        for clue in _clues_in(files[name], content.decode(errors="replace").split("\n"))
+        for clue in _clues_in(files[name], _lines(content))
     ]
     clues.sort(key=lambda clue: min(clue.distance, 2) if clue.is_heading else clue.distance)
     return clues[:_MOST_LINES]
+
+
+def _lines(content: bytes) -> list[str]:
+    return [line[:_LONGEST_LINE] for line in content.decode(errors="replace").split("\n")]
 
 
 def _clues_in(file: FileChange, text: Sequence[str]) -> list[Clue]:
@@ -94,7 +99,7 @@ def _clues_in(file: FileChange, text: Sequence[str]) -> list[Clue]:
 
 def _heading(text: Sequence[str], number: int) -> int:
     above = range(min(number, len(text)), max(0, number - 2000), -1)
-    return next((at for at in above if _DEFINITION.match(text[at - 1][:300])), 0)
+    return next((at for at in above if _DEFINITION.match(text[at - 1])), 0)
 
 
 def _is_code(line: str) -> bool:
