@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import anyio
 import httpx2
@@ -9,6 +10,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from commit_miner import __version__
 from tests.mcp.serving import COMMAND
 
 TOKEN = "0123456789abcdef"
@@ -93,3 +95,9 @@ def test_the_inspector_can_call_a_tool(simulator, tmp_path):
         0.9,
     )
     assert simulator.bodies[0]["state"] == "A crash"
+
+
+def test_the_registry_entry_names_this_release():
+    entry = json.loads((Path(__file__).parents[2] / "server.json").read_text())
+    assert entry["version"] == entry["packages"][0]["version"] == __version__
+    assert len(entry["description"]) <= 100

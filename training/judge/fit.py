@@ -25,6 +25,8 @@ STRAYS_A_TASK = 12
 FEW_OPTIONS = 20
 """Among more, a near twin would stand in for a removed option, and most requests find a match."""
 NOT_REQUESTS = ("emotion", "sentiment", "ag-news", "commit-type")
+MODESTY = 0.92
+"""The fit suits the average task, and `act` must also hold where options overlap."""
 RIDGE = 0.002
 
 
@@ -51,11 +53,13 @@ def gather(rows, readers):
     heads = defaultdict(list)
     for row in rows:
         reading = Reading.of(readers, row.state, lambda: None)
+        caution = caution_for(reading, row.question)
         if isinstance(row.question, Noul):
-            caution = caution_for(reading, row.question)
             head = calibration.check_head(reading, row.question, caution)
             heads[head].append((row.task, features.of_check(reading, row.question), row.answer))
         elif isinstance(row.question, Choice):
+            if caution:  # Never acted on, so it must not flatten the rest.
+                continue
             options = features.of_choice(reading, row.question)
             fits = row.answer in options.names
             heads["no_match"].append((row.task, options.overall, not fits))
@@ -89,7 +93,7 @@ def fit_binary(examples, share_true=None):
 
 
 def fit_options(examples):
-    each, overall = examples[0][1].each.shape[1], len(examples[0][1].overall) - 1
+    each, kind = examples[0][1].each.shape[1], len(examples[0][1].kind)
 
     def named(w):
         return {"option": w[:each], "sharpness": w[each:] / 10}
@@ -97,7 +101,8 @@ def fit_options(examples):
     def likelihoods(w):
         return [calibration.among(options, named(w))[answer] for _, options, answer in examples]
 
-    return named(best(likelihoods, each + overall, by_task(examples)))
+    fitted = named(best(likelihoods, each + kind, by_task(examples)))
+    return fitted | {"option": MODESTY * fitted["option"]}
 
 
 def fit_levels(examples):

@@ -39,6 +39,15 @@ def test_no_match_is_found_but_never_acted_on(server):
     assert result["action"] != "act"
 
 
+def test_what_a_text_rules_out_is_not_acted_on(server):
+    assert classify(server, "I don't want a refund, just a fix")["caution"] == Caution.DISCLAIMER
+
+
+def test_yes_and_no_work_as_options(server):
+    result = classify(server, "See you at lunch", "Is this spam?", {"Yes": None, "No": None})
+    assert (result["choice"], result["action"]) == ("No", "act")
+
+
 def test_the_question_tells_options_apart(server):
     trip, cities = "Kim drives from Leeds to York.", {"Leeds": None, "York": None}
     assert classify(server, trip, "What is the destination?", cities)["choice"] == "York"
@@ -74,6 +83,8 @@ def test_scores_keep_their_order(server):
         ("Hello there", "Is this not spam?", Caution.NEGATION),
         ("Hello there", "Is this safe to show?", Caution.OPINION),
         ({"items": ["a", "b"]}, "Are there more than 3 items?", Caution.NUMBERS),
+        ({"due": "2026-01-01", "paid": "2026-02-01"}, "Was it paid late?", Caution.NUMBERS),
+        ("Hello there", "What is this?", Caution.OPEN),
         (FILLER[:200], "Do roses grow well in the north of Spain?", Caution.PASSAGE),
     ],
 )

@@ -65,10 +65,12 @@ def test_any_wording_gives_statements(wording):
     ],
 )
 def test_numbers_are_compared_in_code(bound, text, restated):
-    assert Comparison.find(f"Is it {bound}").restate(text) == restated
+    assert Comparison.find(f"Is it {bound}", text).restate(text) == restated
 
 
 def test_a_comparison_needs_one_bound_and_a_number_that_it_names():
-    assert Comparison.find("Is it over 3 and under 9") is None
-    assert Comparison.find("Are there over 2 items").settles('{"items": 3}')
-    assert not Comparison.find("Are there over 2 items").settles('{"id": 7, "items": ["a"]}')
+    assert Comparison.find("Is it over 3 and under 9", "5") is None
+    assert Comparison.find("Is it over $5,000", "It is $2 million") is None
+    assert Comparison.find("Is it over 140 minutes", "2 hours and 30 minutes") is None
+    assert Comparison.find("Are there over 2 items", "").settles('{"items": 3}')
+    assert not Comparison.find("Are there over 2 items", "").settles('{"id": 7, "items": ["a"]}')

@@ -1,6 +1,7 @@
 """The judge that needs no key: two small models on the CPU. Nothing is sent anywhere."""
 
 import asyncio
+import logging
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -71,6 +72,8 @@ class LocalJudge:
 
     def _load(self, loading: "Future[Answerer]") -> None:
         def advance(held: int, total: int) -> None:
+            if self._downloaded is None:
+                logging.getLogger(__name__).warning("Fetching the local judge's models, once.")
             self._downloaded = held, total
 
         try:

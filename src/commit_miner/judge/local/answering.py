@@ -41,6 +41,8 @@ class Answerer:
         for id_, question in questions.items():
             caution = caution_for(reading, question)
             match question:
+                case Choice() if sides := _yes_and_no(question):
+                    answers[id_], caution = self._choose_side(reading, question, *sides)
                 case Noul():
                     answers[id_] = self._check(reading, question, caution)
                 case Choice():
@@ -69,16 +71,37 @@ class Answerer:
             spread[options.no_match] = none
         shares = (1 - none) * calibration.among(options, self._weights)
         spread.update(zip(options.names, shares.tolist(), strict=True))
-        choice = max(spread, key=spread.__getitem__)
-        caution = caution or (Caution.NO_MATCH if choice == options.no_match else None)
-        rounded = {name: round(p, _DIGITS) for name, p in spread.items()}
-        return ChoiceAnswer(choice, _confidence(spread[choice], caution), rounded), caution
+        caution = caution or (Caution.NO_MATCH if none >= shares.max() else None)
+        return _chosen(spread, caution), caution
+
+    def _choose_side(
+        self, reading: Reading, question: Choice, yes: str, no: str
+    ) -> tuple[ChoiceAnswer, Caution | None]:
+        """No text is about "yes", so such a choice is put as a check."""
+        noul = Noul(question.instructions, question.options[yes], question.options[no])
+        caution = caution_for(reading, noul)
+        p = self._check(reading, noul, caution).noul
+        return _chosen(dict.fromkeys(question.options, 0.0) | {yes: p, no: 1 - p}, caution), caution
 
     def _score(self, reading: Reading, question: Score, caution: Caution | None) -> ScoreAnswer:
         spread = softmax(features.of_score(reading, question) @ self._weights["level"])
         answer = ScoreAnswer.of(spread.round(_DIGITS).tolist(), question.levels)
         confidence = _confidence(spread.max(), caution)
         return replace(answer, score=round(answer.score, _DIGITS), confidence=confidence)
+
+
+def _yes_and_no(question: Choice) -> tuple[str, str] | None:
+    names = {name.lower(): name for name, said in question.options.items() if said != NO_MATCH}
+    for yes, no in (("yes", "no"), ("true", "false")):
+        if names.keys() == {yes, no}:
+            return names[yes], names[no]
+    return None
+
+
+def _chosen(spread: Mapping[str, float], caution: Caution | None) -> ChoiceAnswer:
+    choice = max(spread, key=spread.__getitem__)
+    rounded = {name: round(p, _DIGITS) for name, p in spread.items()}
+    return ChoiceAnswer(choice, _confidence(spread[choice], caution), rounded)
 
 
 def _confidence(likeliest: float, caution: Caution | None) -> float:

@@ -29,7 +29,7 @@ def check_head(reading: Reading, question: Noul, caution: Caution | None) -> str
         return f"check_{caution.name.lower()}"
     if caution:
         return "check_doubtful"
-    if Comparison.find(main_question(question.instructions)):
+    if Comparison.find(main_question(question.instructions), reading.text):
         return "check_comparison"
     if is_about_feelings(question):
         return "check_feelings"
@@ -37,8 +37,8 @@ def check_head(reading: Reading, question: Noul, caution: Caution | None) -> str
 
 
 def among(options: Options, weights: Weights) -> Floats:
-    """Supposing that one fits. The less any is borne out, the flatter the spread."""
-    sharpness = np.exp(options.overall[1:] @ weights["sharpness"])
+    """Each option's probability, supposing that one fits."""
+    sharpness = np.exp(options.kind @ weights["sharpness"])
     return softmax(sharpness * options.each @ weights["option"])
 
 

@@ -1,4 +1,4 @@
-"""Kinds of input on which the local judge is too often wrong when it sounds sure."""
+"""Kinds of input on which the local judge cannot be trusted, even when it sounds sure."""
 
 import re
 from enum import StrEnum
@@ -17,6 +17,8 @@ class Caution(StrEnum):
     SCALE = "The local judge is often one level off."
     RULES = "The local judge reads one sentence of a question, and cannot follow rules."
     NEGATION = "The local judge is unreliable on negative questions: ask the opposite."
+    DISCLAIMER = "The text rules something out, which the local judge tends to overlook."
+    OPEN = "This is not a yes-or-no question."
     NUMBERS = "The local judge cannot count or calculate: do that in code."
     OPINION = "The local judge is unreliable on what is safe, fit or implied: ask what is said."
     PASSAGE = "The local judge is unreliable at reasoning over a passage."
@@ -43,11 +45,14 @@ _ARITHMETIC = re.compile(
     r"|(at least|at most|over|under|above|below|between|before|after|within|exactly) \S*\d"
     r"|(at least|at most|exactly) \w+|(high|low|larg|small|old|new|cheap|long|short)est)|[<>≤≥]"
 )
+_TIMING = re.compile(r"(?i)\b(late|early|on time|before|after|past|recent|weekend)\b")
+_DATE = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\b\d\d?:\d\d")
+_OPEN_QUESTION = re.compile(r"(?i)(what|which|who|where|why|how)\b")
+_DISCLAIMER = re.compile(r"(?i)(\bnot|n['\u2019]t) (want|need|asking|looking|about|interested)\b")
 _OPINION = re.compile(
     r"(?i)\b(should|ought|(un)?safe(ly)?|secure|(mis)?trust\w*|legit\w*|(in)?appropriate|acceptable"
     r"|suitable|harm\w*|malicious|dangerous|risky|(in)?correct(ly)?|(in)?valid|accurate|ok(ay)?"
-    r"|iron(y|ic)|sarcas\w+|impl(y|ies)"
-    r"|injection|jailbreak|offensive|toxic|hateful|abusive)\b"
+    r"|iron(y|ic)|sarcas\w+|impl(y|ies)|injection|jailbreak|offensive|toxic|hateful|abusive)\b"
 )
 _ABOUT_THE_TEXT = re.compile(
     r"(?i)\b(this|these|here|the (text|message|e?mail|article|review|comment|ticket|post|tweet|note"
@@ -78,16 +83,22 @@ def caution_for(reading: Reading, question: Question) -> Caution | None:
     if _NEGATIVE.search(asked.replace("no more than", "").replace("no less than", "")):
         return Caution.NEGATION
     if isinstance(question, Choice):
+        if _DISCLAIMER.search(text):
+            return Caution.DISCLAIMER
         wording = " ".join([asked, *(words_of(d) for d in question.options.values())])
         return Caution.NUMBERS if _ARITHMETIC.search(wording.replace("other than", "")) else None
     return _for_check(reading, asked)
 
 
 def _for_check(reading: Reading, asked: str) -> Caution | None:
-    comparison = Comparison.find(asked)
+    comparison = Comparison.find(asked, reading.text)
     is_settled = comparison and comparison.settles(reading.text)
     if _ARITHMETIC.search(comparison.rest if comparison and is_settled else asked):
         return Caution.NUMBERS
+    if _TIMING.search(asked) and _DATE.search(reading.text):
+        return Caution.NUMBERS
+    if _OPEN_QUESTION.match(asked):
+        return Caution.OPEN
     if _OPINION.search(asked):
         return Caution.OPINION
     if reading.is_record or _ABOUT_THE_TEXT.search(asked):

@@ -58,6 +58,10 @@ _ASKED = re.compile(
     rf"\b(?P<relation>{'|'.join(map(re.escape, _RELATIONS))})\ {_QUANTITY}", re.I | re.X
 )
 _STATED = re.compile(rf"(?:(?P<key>\b\w{{1,60}})(?P<colon>\"?\ ?[:=]\ ?))?{_QUANTITY}", re.I | re.X)
+# Amounts such as "$2 million" and "2 hours and 30 minutes" would be misread.
+_IN_PARTS = re.compile(
+    r"(?i)\d ?(k|m|b|bn|hundred|thousand|[mb]illion)\b|\d ?(d|h|m|days?|hours?|min\w*) ?(and )?\d"
+)
 
 
 @dataclass(frozen=True)
@@ -72,9 +76,9 @@ class Comparison:
     """The question without the comparison."""
 
     @classmethod
-    def find(cls, question: str) -> "Comparison | None":
+    def find(cls, question: str, text: str) -> "Comparison | None":
         match list(_ASKED.finditer(question)):
-            case [asked]:
+            case [asked] if not _IN_PARTS.search(f"{question}\n{text}"):
                 dimension, amount = _measure(asked)
                 end = asked.end() if _unit(asked["unit"]) else asked.end("number")
                 bound = question[asked.end("relation") + 1 : end]

@@ -98,14 +98,15 @@ def _built_graph() -> Path:
     path = files.CHECKPOINT.path.with_name(f"graph-{recipe}.onnx")
     if path.exists():
         return path
-    from commit_miner.judge.local.graph import build
+    from commit_miner.judge.local import graph
 
     with FileLock(path.with_name("graph.lock")):
         if not path.exists():
             for stale in path.parent.glob("graph-*"):
                 stale.unlink()
             partial = path.with_suffix(".partial")
-            partial.write_bytes(build(_tensors(files.CHECKPOINT.path)))
+            with partial.open("wb") as out:
+                graph.write(_tensors(files.CHECKPOINT.path), out)
             partial.replace(path)
     return path
 

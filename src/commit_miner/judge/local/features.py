@@ -19,6 +19,7 @@ _NO_MATCH = re.compile(
     r"(none|others?|unknown|no match|out of scope|(some|any)thing else|none of these \d+)"
     r"|(none of|nothing|no other|(some|any|every)thing else).*"
 )
+_DEGREE = re.compile(r"\d+|none|not at all|(very )?(low|high)|medium|moderate|somewhat|very")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Options:
     """All but those that mean "none of these"."""
     each: Floats
     """A row for each name."""
+    kind: Floats
+    """What sort of question it is."""
     overall: Floats
     """How well anything fits at all."""
     no_match: str | None
@@ -61,14 +64,11 @@ def of_choice(reading: Reading, question: Choice) -> Options:
         as_answer[others] = np.minimum(support[others], as_answer[finalists].min())
 
     each = np.stack([support, as_answer, 10 * closeness, 10 * crowding], 1)
-    best, size = 10 * closeness.max(), np.log(len(names))
-    overall = [
-        *(1, support.max(), as_answer.max(), best, size, best * size / 3),
-        5 * (np.argmax(as_answer) == np.argmax(closeness)),
-        5 * any(question.options[name] for name in names),
-        5 * is_about_feelings(question),
-    ]
-    return Options(names, each, np.array(overall), nones[0] if nones and nones != names else None)
+    size, feelings = np.log(len(names)), 5 * is_about_feelings(question)
+    best, described = 10 * closeness.max(), 5 * any(question.options[name] for name in names)
+    overall = [1, support.max(), as_answer.max(), best, best * size / 3, described, feelings]
+    no_match = nones[0] if nones and nones != names else None
+    return Options(names, each, np.array([size, feelings]), np.array(overall), no_match)
 
 
 def of_check(reading: Reading, question: Noul) -> Floats:
@@ -76,7 +76,7 @@ def of_check(reading: Reading, question: Noul) -> Floats:
     opposite = None if question.yes or question.no else say.without_not(asked)
     if opposite:
         return -of_check(reading, Noul(opposite))
-    if comparison := Comparison.find(asked):
+    if comparison := Comparison.find(asked, reading.text):
         reading = replace(reading, text=comparison.restate(reading.text))
     claims = [say.topic(asked) or say.claim(asked), *filter(None, [say.words_of(question.yes)])]
     support = reading.support([*claims, say.words_of(question.no) or say.denial(asked)])
@@ -88,10 +88,15 @@ def of_score(reading: Reading, question: Score) -> Floats:
     """A row for each level."""
     asked = say.main_question(question.instructions)
     levels = list(map(say.words_of, question.levels))
-    claims = [say.level(asked, level) for level in levels]
     quality = say.quality(asked)
+    position = np.linspace(-1, 1, len(levels))
+    if all(_DEGREE.fullmatch(level.lower()) for level in levels):
+        # "Low" and "3" say nothing of a text, so only the question is tested.
+        [lean] = reading.support([quality or say.answered(asked, "high") or say.claim(asked)])
+        return np.outer(position, [0, 0, 0, 0, lean, 1])
+    claims = [say.level(asked, level) for level in levels]
     found = reading.support([*claims, *filter(None, [quality])])
-    support, position = found[: len(claims)], np.linspace(-1, 1, len(claims))
+    support = found[: len(claims)]
     by_level = [support, 10 * reading.closeness(levels), position**2]
     # These say which way along the scale the text leans.
     contrast = (support[-1] - support[0]) * bool(quality)

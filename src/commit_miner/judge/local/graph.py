@@ -5,7 +5,7 @@ few of them, so the caller reads those rows from disk.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import onnx.parser
@@ -24,9 +24,9 @@ entailment (float[B, L, {_WIDTH}] words, float[B, 1, 1, L] padding,
 """
 
 
-def build(checkpoint: Mapping[str, NDArray[Any]]) -> bytes:
+def write(checkpoint: Mapping[str, NDArray[Any]], out: BinaryIO) -> None:
     """`distances` lists the relative-position buckets in use, and `distance_of` indexes it."""
-    graph = _Graph(checkpoint)
+    graph = _Graph(checkpoint, out)
     state = graph.norm("words", "deberta.embeddings.LayerNorm")
     for layer in range(_LAYERS):
         state = graph.layer(state, f"deberta.encoder.layer.{layer}", last=layer == _LAYERS - 1)
@@ -35,15 +35,13 @@ def build(checkpoint: Mapping[str, NDArray[Any]]) -> bytes:
     scores = graph.op("MatMul", pooled, graph.constant(weight.T))
     graph.lines.append(f"logits = Add({scores}, {graph.constant(bias)})")
     model = onnx.parser.parse_model(_HEADER + "{" + "\n".join(graph.lines) + "}")
-    model.graph.initializer.extend(graph.constants)
-    return bytes(model.SerializeToString())
+    out.write(model.SerializeToString())
 
 
 class _Graph:
-    def __init__(self, checkpoint: Mapping[str, NDArray[Any]]) -> None:
-        self.checkpoint = checkpoint
+    def __init__(self, checkpoint: Mapping[str, NDArray[Any]], out: BinaryIO) -> None:
+        self.checkpoint, self.out = checkpoint, out
         self.lines: list[str] = []
-        self.constants: list[onnx.TensorProto] = []
         table = checkpoint["deberta.encoder.rel_embeddings.weight"].astype(np.float32)
         gain, shift = self.weights("deberta.encoder.LayerNorm")
         spread = np.sqrt(table.var(-1, keepdims=True) + _EPSILON)
@@ -122,6 +120,9 @@ class _Graph:
         return output
 
     def constant(self, value: Any) -> str:
-        name = f"c{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+        """Written at once to keep memory low: protobuf merges messages that follow each other."""
+        name = f"c{self.out.tell()}"
+        tensor = numpy_helper.from_array(np.asarray(value), name)
+        part = onnx.ModelProto(graph=onnx.GraphProto(initializer=[tensor]))
+        self.out.write(part.SerializeToString())
         return name
