@@ -40,13 +40,18 @@ if __name__ == "__main__":
     parser.add_argument("--megabytes", type=int, default=200)
     parser.add_argument("--files", type=int, default=1)
     parser.add_argument("--one-line", action="store_true", help="write no line breaks")
+    parser.add_argument("--rewrite", action="store_true", help="replace files half the size")
     options = parser.parse_args()
     size, separator = options.megabytes * 10**6 // options.files, " " if options.one_line else "\n"
     with pointed_at(simulator := SimulatorProcess()) as folder:
         repo, report = Repo(Path(folder, "repo")), Path(folder, "report.jsonl")
-        repo.commit("Add", {f"{i}.c": source(size, i, separator) for i in range(options.files)})
+        rounds = 2 if options.rewrite else 1
+        for round_ in range(rounds):
+            seeds = {f"{index}.c": index + round_ for index in range(options.files)}
+            files = {path: source(size // rounds, seed, separator) for path, seed in seeds.items()}
+            repo.commit("Write", files)
         start = time.perf_counter()
-        own, together = peaks([PROGRAM, "scan", str(repo.path), "--plain", "-o", str(report)])
+        own, together = peaks([PROGRAM, "scan", str(repo.path), "-n", "1", "-o", str(report)])
         seconds, calls = time.perf_counter() - start, simulator.take_calls()
         row = json.loads(report.read_text())
     print(

@@ -70,9 +70,9 @@ def test_a_wave_cuts_once_and_recovery_needs_time_and_successes(play):
         await call(gate, pause=0)
         await asyncio.sleep(60)
         await call(gate)
-        assert gate.limit == 4
-        await calls(gate, 40, seconds=0.1)
         assert gate.limit == 5
+        await calls(gate, 40, seconds=0.1)
+        assert gate.limit == 6
         await calls(gate, 500, seconds=1)
         assert gate.limit == 8
 

@@ -101,7 +101,7 @@ class Gate:
         # Spacing is quick to undo and a cut is slow, so stray refusals must not pile up cuts.
         if now - self._cut_at >= _CALM_SECONDS:
             self._cut_at = now
-            self._set_limit(self.limit * 3 // 4, now)
+            self._set_limit(self.limit - max(1, self.limit // 4), now)
 
     def _set_limit(self, limit: int, now: float) -> None:
         self.limit = max(1, min(limit, self._settings.workers))
