@@ -12,7 +12,8 @@ NUMBER: Schema = {"type": "number"}
 INTEGER: Schema = {"type": "integer"}
 BOOLEAN: Schema = {"type": "boolean"}
 OBJECT: Schema = {"type": "object"}
-STRING_OR_NULL: Schema = {"type": ["string", "null"]}
+NULL = {"type": "null"}
+STRING_OR_NULL: Schema = {"anyOf": [STRING, NULL]}
 
 
 def record(optional: Mapping[str, Schema] | None = None, /, **required: Schema) -> Schema:
@@ -44,8 +45,9 @@ def _shortened(schema: dict[str, Any], definitions: Mapping[str, Any]) -> dict[s
         if isinstance(short.get(key), dict):
             short[key] = _shortened(dict(short[key]), definitions)
     # An argument that may be left out need not also be offered as null.
-    match short.get("anyOf"):
-        case [only, {"type": "null"}]:
-            del short["anyOf"]
-            return _shortened(dict(only), definitions) | short
+    if "default" in schema and NULL in short.get("anyOf", ()):
+        kinds = [kind for kind in short.pop("anyOf") if kind != NULL]
+        return (
+            _shortened(dict(kinds[0]) if len(kinds) == 1 else {"anyOf": kinds}, definitions) | short
+        )
     return short

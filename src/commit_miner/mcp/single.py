@@ -21,16 +21,15 @@ from commit_miner.mcp.schema import (
 )
 from commit_miner.mcp.tool import Arguments, Call, Json, Tool
 
-_TEXT = ["string", "object", "array"]
+# Some clients refuse a list of types, and others an array without `items`.
+_TEXT = {"anyOf": [dict(STRING), dict(OBJECT), array({})]}
 _ONE_ERROR = GetPydanticSchema(
     lambda source, handler: core_schema.custom_error_schema(
         handler(source), "text", custom_error_message="Input should be a string, object or array"
     )
 )
-Text = Annotated[
-    str | dict[str, Any] | list[Any], _ONE_ERROR, WithJsonSchema({"type": _TEXT, "items": {}})
-]
-Description = Annotated[Text | None, WithJsonSchema({"type": [*_TEXT, "null"], "items": {}})]
+Text = Annotated[str | dict[str, Any] | list[Any], _ONE_ERROR, WithJsonSchema(_TEXT)]
+Description = Text | None
 Options = dict[str, Description]
 Levels = Annotated[list[Text], Field(json_schema_extra={"minItems": 2, "maxItems": MAX_LEVELS})]
 Threshold = Annotated[float, Field(ge=0, le=1)]

@@ -41,7 +41,8 @@ _NEGATIVE = re.compile(
     r"|free (of|from)|lacks?|(?<!at )least)\b|n['\u2019]t\b"
 )
 _ARITHMETIC = re.compile(
-    r"(?i)\b(than|exceeds?|sum|combined|together|difference|average|twice|equals?|divisible|odd|prime|how many|overdue|expired"
+    r"(?i)\b(than|exceeds?|sum|combined|together|difference|average|twice|equals?|divisible"
+    r"|odd|prime|how many|overdue|expired"
     r"|(at least|at most|over|under|above|below|between|before|after|within|exactly) \S*\d"
     r"|(at least|at most|exactly) \w+|(high|low|larg|small|old|new|cheap|long|short)est)|[<>≤≥]"
 )
