@@ -3,17 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from commit_miner.history import Repository, Source, git, select
 from commit_miner.history.reverts import Link, find_links
 from commit_miner.options import Options
 from commit_miner.store import Database, Reviews, Scans
 
-Statuses = Sequence[tuple[str, str]]
+
+class Earlier(NamedTuple):
+    """What the earlier scans of a source came to."""
+
+    first: Sequence[str]
+    """The first scan's commits: history before them is not news."""
+    reported: set[str]
+    unfinished: set[str]
 
 
 def choose(
-    source: Source, clones: Path, options: Options, earlier: Sequence[Statuses] = ()
+    source: Source, clones: Path, options: Options, earlier: Earlier | None = None
 ) -> tuple[Repository, list[str]]:
     """Open the source, fetching no more of a URL than is needed, and select its commits."""
     # The newest few commits of HEAD can be had from a shallow clone.
@@ -29,19 +37,15 @@ def choose(
     return repository, shas
 
 
-def _new_commits(
-    repository: Repository, options: Options, earlier: Sequence[Statuses]
-) -> list[str]:
+def _new_commits(repository: Repository, options: Options, earlier: Earlier) -> list[str]:
     """Commits after the first scan that no scan has reported, and any that one left unfinished.
 
     There is no cursor to move, so neither a failure nor a force-push can make it skip a commit.
     """
-    entries = [entry for scan in earlier for entry in scan]
-    reported = {sha for sha, status in entries if status in ("complete", "partial")}
-    owed = {sha for sha, _ in entries} - reported
     whole = replace(options, all=True, limit=None)
-    owed.update(select(repository, whole, after=[sha for sha, _ in earlier[0]]))
-    owed -= reported
+    owed = (
+        earlier.unfinished.union(select(repository, whole, after=earlier.first)) - earlier.reported
+    )
     return (
         [sha for sha in select(repository, whole) if sha in owed][: options.limit] if owed else []
     )
@@ -62,7 +66,13 @@ def reverts_since(
     )
 
 
-def earlier_scans(database: Database, source: Source, options: Options) -> list[Statuses]:
-    """Each earlier scan's shas and statuses, oldest scan first, where the options need them."""
-    scans = reversed(Scans(database).all(source.name) if options.new else [])
-    return [Reviews(database, scan.key).statuses() for scan in scans if scan.total]
+def earlier_work(database: Database, source: Source, options: Options) -> Earlier | None:
+    """None unless the options ask for new commits and there was an earlier scan."""
+    infos = Scans(database).all(source.name) if options.new else []
+    if not (scans := [Reviews(database, info.key) for info in infos if info.total]):
+        return None
+    return Earlier(
+        scans[-1].shas(),
+        {sha for scan in scans for sha in scan.shas("complete", "partial")},
+        {sha for scan in scans for sha in scan.unfinished()},
+    )

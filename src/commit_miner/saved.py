@@ -74,7 +74,7 @@ class SavedScan:
         """Failed reviews, then partial ones, then pending ones."""
         for status in ("failed", "partial", "pending"):
             if self.info.statuses[status]:
-                yield from self._reviews.read(status=status)
+                yield from self._reviews.with_status(status)
 
     def totals(self, threshold: float | None = None) -> dict[str, int]:
         """Every commit of the scan counted by Type, at its own cutoffs or at `threshold`."""
@@ -92,7 +92,7 @@ class SavedScan:
 
     def saved_evidence(self, review: Review) -> list[Section] | None:
         """What the engine saw, where that was stored."""
-        return self._reviews.evidence(review.sha)
+        return self._reviews.evidence(review)
 
     def evidence(self, review: Review) -> list[Section] | None:
         """The saved evidence, else the diff from the repository; None if both are gone."""

@@ -8,9 +8,9 @@ from dataclasses import asdict, replace
 from typing import Any, Self
 
 from commit_miner import __version__
-from commit_miner.choosing import choose, earlier_scans, reverts_since
+from commit_miner.choosing import choose, earlier_work, reverts_since
 from commit_miner.engines import create_engine, job_for
-from commit_miner.history import Source
+from commit_miner.history import Repository, Source
 from commit_miner.options import Options
 from commit_miner.review.engine import Engine, Job
 from commit_miner.review.records import Review, Usage
@@ -31,7 +31,7 @@ def scan(
 
 
 def start(database: Database, source: Source, options: Options, engine: Engine) -> "Scan":
-    earlier = earlier_scans(database, source, options)
+    earlier = earlier_work(database, source, options)
     repository, shas = choose(source, database.clones, options, earlier)
     scans = Scans(database)
     with database.transaction():
@@ -143,20 +143,21 @@ class Scan:
 
     def _work(self) -> Generator[Mapping[int, Review], None, None]:
         """Reviews by their position in the scan."""
-        info, options, clones = self.before.info, self.before.options, self._database.clones
-        positions = self._reviews.unfinished()
-        source = Source.parse(info.source)
+        source, clones = Source.parse(self.before.info.source), self._database.clones
         repository = source.open(clones, refresh=not source.is_cloned(clones))
-        shas = [sha for sha, _ in self._reviews.statuses()]
-        # A rescan that ends at HEAD and has nothing new can hold no new revert either.
-        if shas and (positions or repository.find_commits(["HEAD"]) != shas[:1]):
-            key = self._scans.source_key(info.source)
-            links = reverts_since(repository, options, shas, self._scans.links(key))
-            self._scans.add_links(key, links)
-        if positions:
-            finished = [sha for sha in shas if sha not in positions]
-            job = job_for(repository, list(positions), options, finished)
+        self._link_reverts(repository)
+        if positions := self._reviews.unfinished():
+            finished = self._reviews.shas("complete")
+            job = job_for(repository, list(positions), self.before.options, finished)
             yield from self._judge(job, positions)
+
+    def _link_reverts(self, repository: Repository) -> None:
+        shas = self._reviews.shas()
+        # A rescan that ends at HEAD and has nothing new can hold no new revert either.
+        if shas and (self.done < self.total or repository.find_commits(["HEAD"]) != shas[:1]):
+            key = self._scans.source_key(self.before.info.source)
+            links = reverts_since(repository, self.before.options, shas, self._scans.links(key))
+            self._scans.add_links(key, links)
 
     def _judge(
         self, job: Job, positions: Mapping[str, int]

@@ -2,7 +2,7 @@
 
 import sys
 
-from commit_miner.choosing import choose, earlier_scans
+from commit_miner.choosing import choose, earlier_work
 from commit_miner.cli import console
 from commit_miner.engines import create_paid_engine, job_for
 from commit_miner.history import Source
@@ -15,7 +15,7 @@ from commit_miner.store import Answers, Database
 def forecast(database: Database, source: Source, options: Options, *, show_requests: bool) -> None:
     """With `auto` and no key this forecasts Jev, since a local scan costs nothing."""
     repository, shas = choose(
-        source, database.clones, options, earlier_scans(database, source, options)
+        source, database.clones, options, earlier_work(database, source, options)
     )
     about = f"{count(len(shas), 'commit')} in {clean(source.name)} ({clean(str(options))})"
     if options.engine == "local":

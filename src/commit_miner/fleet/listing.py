@@ -24,6 +24,7 @@ def read_sources(path: str | os.PathLike[str]) -> list[str]:
 def _source(entry: str, folder: Path) -> str:
     if wrapped := _WRAPPED.fullmatch(entry):
         entry = wrapped[1] or wrapped[2]
+    # Unlike their `Path` twins, these do not raise on an odd name.
     for base in (folder, Path()):
         if os.path.isdir(directory := base / os.path.expanduser(entry)):  # noqa: PTH111, PTH112
             return str(directory.absolute())

@@ -165,8 +165,7 @@ class Fleet(Scan):
             except MinerError as error:
                 yield self._positioned(Done(part, error=str(error)))
                 continue
-            statuses = self._reviews.statuses(self._names[part.source.name])
-            finished = [sha for sha, status in statuses if status == "complete"]
+            finished = self._reviews.shas("complete", source=self._names[part.source.name])
             job = job_for(repository, list(part.positions), self._options, finished)
             yield from self._judge(job, part.positions)
 

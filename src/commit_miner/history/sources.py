@@ -29,7 +29,8 @@ class Source:
     @classmethod
     def parse(cls, text: str | os.PathLike[str]) -> "Source":
         text = os.fspath(text)
-        if text and Path(text).is_dir():
+        # Unlike `Path.is_dir`, this does not raise for a name that is too long.
+        if not _URL.fullmatch(text) and os.path.isdir(text):  # noqa: PTH112
             repository = Repository.open(text)
             start = Path(text).resolve()
             top = next((p for p in (start, *start.parents) if (p / ".git").exists()), None)

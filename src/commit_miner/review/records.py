@@ -109,6 +109,7 @@ class Review:
     """The repository's path or URL. This field and those below are filled in by the store."""
     also_in: tuple[str, ...] = ()
     """Other repositories of a fleet that hold the same commit."""
+    evidence_key: int | None = field(default=None, repr=False, compare=False)
     verdict: Verdict | None = None
     reverts: str | None = None
     reverted_by: str | None = None

@@ -3,16 +3,18 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from commit_miner.errors import MinerError
 from commit_miner.store.migrations import MIGRATIONS
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+T = TypeVar("T")
 
 _BUSY_SECONDS = 120
 
@@ -61,8 +63,14 @@ class Database:
         self._connection.close()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        return self.gather(list, sql, parameters)
+
+    def gather(
+        self, into: Callable[[Iterator[Any]], T], sql: str, parameters: Sequence[object]
+    ) -> T:
+        """Build something from many rows without holding them all."""
         with self._mutex, self._explained():
-            return self._connection.execute(sql, parameters).fetchall()
+            return into(self._connection.execute(sql, parameters))
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -67,6 +67,7 @@ MIGRATIONS = [
         PRIMARY KEY (scan, sha, source)
     ) WITHOUT ROWID;
     CREATE INDEX unfinished ON entries (scan, source) WHERE status != 'complete';
+    CREATE INDEX flagged ON entries (scan) WHERE type IN ('Security fix', 'Security review');
     CREATE TABLE links (
         source INTEGER NOT NULL REFERENCES sources,
         sha TEXT NOT NULL,

@@ -3,19 +3,21 @@
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from commit_miner.history.reverts import Fate, fates
-from commit_miner.review.labels import NOT_ANALYZED, SECURITY_TYPES
+from commit_miner.review.labels import NOT_ANALYZED
 from commit_miner.review.records import Review, Scorer, Section, Verdict
+from commit_miner.review.taxonomy import SECURITY_IDS
 from commit_miner.store import encoding
 from commit_miner.store.database import Database
 from commit_miner.store.scans import Scans
 from commit_miner.store.verdicts import Verdicts
 
 _PAGE = 500
+_FLAGGED = "entries.type IN ('Security fix', 'Security review')"  # As its index spells it.
 _SUMMARY = "status, type, labels, security"
 
 
@@ -49,12 +51,14 @@ class Reviews:
         sql = f"""SELECT sha, position FROM entries INDEXED BY unfinished
             WHERE scan = ?1 AND status != 'complete' AND {"source = ?2" if source else "?2 IS NULL"}
             ORDER BY position"""
-        return dict(self._database.query(sql, [self._scan, source]))
+        return self._database.gather(dict, sql, [self._scan, source])
 
-    def statuses(self, source: int | None = None) -> list[tuple[str, str]]:
-        """Each commit's sha and status, in history order."""
-        sql = "SELECT sha, status FROM entries WHERE scan = ? AND source = coalesce(?, source)"
-        return self._database.query(f"{sql} ORDER BY position", [self._scan, source])
+    def shas(self, *statuses: str, source: int | None = None) -> list[str]:
+        """The commits in history order, or those with one of these statuses."""
+        sql = """SELECT sha FROM entries WHERE scan = ?1 AND source = coalesce(?2, source)
+            AND (?3 = '' OR instr(?3, status)) ORDER BY position"""
+        values = [self._scan, source, " ".join(statuses)]
+        return self._database.gather(lambda rows: [sha for (sha,) in rows], sql, values)
 
     def save(self, reviews: Mapping[int, Review], recipe: int | None = None) -> None:
         """Store reviews by position, durably, in place of any unfinished ones."""
@@ -88,32 +92,35 @@ class Reviews:
                     [key, *summary, self._scan, position],
                 )
 
-    def read(
-        self, labels: Iterable[Collection[str]] = (), *, status: str | None = None
-    ) -> Iterator[Review]:
+    def read(self, labels: Sequence[frozenset[str]] = ()) -> Iterator[Review]:
         """Reviews in history order; with `labels`, those that have one from each set."""
-        conditions, values = ["1"], list[object]()
-        for ids in labels:
-            conditions.append(" OR ".join(["instr(entries.labels, ?)"] * len(ids)))
-            values += [encoding.encode_labels([id_]) for id_ in ids]
-        if status:
-            conditions.append("entries.status = ?")
-            values.append(status)
-        return self._read(" AND ".join(f"({condition})" for condition in conditions), values)
+        conditions = [" OR ".join(["instr(entries.labels, ?)"] * len(ids)) for ids in labels]
+        values = [encoding.encode_labels([id_]) for ids in labels for id_ in ids]
+        where = " AND ".join(f"({condition})" for condition in conditions) or "1"
+        if any(ids <= SECURITY_IDS for ids in labels):
+            return self._read(f"{_FLAGGED} AND {where}", values, "INDEXED BY flagged")
+        return self._read(where, values)
+
+    def with_status(self, status: str) -> Iterator[Review]:
+        return self._read("entries.status = ?", [status])
 
     def flagged(self) -> Iterator[Review]:
-        """Reviews of a security Type, and those with a verdict."""
-        judged = "entries.sha IN (SELECT sha FROM verdicts)"
-        return self._read(f"entries.type IN (?, ?) OR {judged}", SECURITY_TYPES)
+        """Reviews of a security Type, then others that have a verdict."""
+        yield from self.read([SECURITY_IDS])
+        if self._verdicts:
+            yield from self._read(
+                f"entries.sha IN (SELECT sha FROM verdicts) AND NOT {_FLAGGED}", []
+            )
 
     def starting_with(self, prefix: str) -> Iterator[Review]:
-        return self._read("substr(entries.sha, 1, ?) = ?", [len(prefix), prefix])
+        return self._read("entries.sha BETWEEN ? AND ?", [prefix, f"{prefix}g"])
 
-    def evidence(self, sha: str) -> list[Section] | None:
-        """The sections saved with a commit's review, or None if there are none."""
-        if not (key := self._with_evidence.get(sha)):
+    def evidence(self, review: Review) -> list[Section] | None:
+        """The sections saved with a review, or None if there are none."""
+        if review.evidence_key is None:
             return None
-        [(packed,)] = self._database.query("SELECT sections FROM evidence WHERE review = ?", [key])
+        sql = "SELECT sections FROM evidence WHERE review = ?"
+        [(packed,)] = self._database.query(sql, [review.evidence_key])
         return list(encoding.decode_evidence(packed))
 
     def at(self, positions: Sequence[int]) -> Iterator[Review]:
@@ -121,19 +128,24 @@ class Reviews:
             page = json.dumps(positions[start : start + _PAGE])
             yield from self._read("position IN (SELECT value FROM json_each(?))", [page])
 
-    def _read(self, where: str, values: Sequence[object]) -> Iterator[Review]:
+    def _read(self, where: str, values: Sequence[object], index: str = "") -> Iterator[Review]:
         # Pages keep memory flat, and no read transaction stays open while the caller works.
         sql = f"""
-            SELECT position, entries.source, entries.sha, entries.status, scorer, scores, detail, (
+            SELECT position, entries.source, entries.sha, entries.status, scorer, scores, detail,
+                (SELECT review FROM evidence WHERE review = entries.review), (
                 SELECT group_concat(source) FROM holders
                 WHERE scan = entries.scan AND sha = entries.sha AND source != entries.source)
-            FROM entries LEFT JOIN reviews ON reviews.key = review
+            FROM entries {index} LEFT JOIN reviews ON reviews.key = review
             WHERE scan = ? AND position > ? AND ({where}) ORDER BY position LIMIT {_PAGE}"""
         after = -1
         while rows := self._database.query(sql, [self._scan, after, *values]):
             after = rows[-1][0]
-            for _, source, sha, status, scorer, scores, detail, holders in rows:
-                rest = {"status": status, **self._annotations(sha, source)}
+            for _, source, sha, status, scorer, scores, detail, evidence, holders in rows:
+                rest = {
+                    "status": status,
+                    "evidence_key": evidence,
+                    **self._annotations(sha, source),
+                }
                 if holders:
                     rest["also_in"] = tuple(
                         self._sources[int(key)][0] for key in holders.split(",")
@@ -155,11 +167,6 @@ class Reviews:
             [(text,)] = self._database.query("SELECT json FROM scorers WHERE key = ?", [key])
             self._scorers[key] = encoding.decode_scorer(text)
         return self._scorers[key]
-
-    @cached_property
-    def _with_evidence(self) -> dict[str, int]:
-        sql = "SELECT sha, review FROM entries JOIN evidence USING (review) WHERE scan = ?"
-        return dict(self._database.query(sql, [self._scan]))
 
     @cached_property
     def _sources(self) -> dict[int, tuple[str, str | None]]:

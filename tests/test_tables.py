@@ -1,0 +1,33 @@
+import tracemalloc
+
+import pytest
+
+from commit_miner import MinerError
+from commit_miner.tables import MAX_BYTES, read_table, read_text
+
+
+def test_a_file_past_the_limit_is_refused_without_reading_it(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(20 * MAX_BYTES)
+    tracemalloc.start()
+    with pytest.raises(MinerError, match="over the limit of 128 MB"):
+        read_text(tmp_path / "huge.csv")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.1 * MAX_BYTES
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"sha\nab\ncaf\xe9\n", "line 3: not UTF-8"),
+        (b"sha\n" + b"a" * 200_000, "line 2: field larger"),
+        (b"sha,commit\n", "two columns mean sha"),
+        (b"id\n1\n", "no header row"),
+    ],
+    ids=["encoding", "long cell", "twin columns", "no header"],
+)
+def test_the_cause_is_named(tmp_path, content, cause):
+    (tmp_path / "table.csv").write_bytes(content)
+    with pytest.raises(MinerError, match=cause):
+        list(read_table(tmp_path / "table.csv", {"sha": ["commit"]}, required=["sha"]))
