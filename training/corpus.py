@@ -35,7 +35,7 @@ class Corpus:
     @cached_property
     def dev(self) -> frozenset[str]:
         """Lower-case names of the repositories that no head may train on."""
-        rows = self.table("security-repos.csv") + self.table("change-repos.csv")
+        rows = (row for path in self.labels.glob("*-repos.csv") for row in self.table(path.name))
         return frozenset(row["repo"].lower() for row in rows if row["split"] == "dev")
 
     @cached_property

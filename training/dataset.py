@@ -2,12 +2,13 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
 from commit_miner.history import Commit
 from training.corpus import Corpus
@@ -15,6 +16,7 @@ from training.matrices import Examples
 from training.sampling import Row
 
 FOLDS = 4
+_MOST_FIXES = 60
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,32 @@ class Dataset:
 
     @cached_property
     def folds(self) -> np.ndarray:
-        """Whole repositories are held out together."""
-        return np.array([zlib.crc32(repo.encode()) % FOLDS for repo in self.repos])
+        """Whole repositories are held out, along with forks, whose names start alike."""
+        names = (row.repo.partition("/")[2][:6] for row in self.rows)
+        return np.array([zlib.crc32(name.encode()) % FOLDS for name in names])
 
     def share(self, chosen: np.ndarray, most: float) -> np.ndarray:
         """Weights for the chosen rows, so that no repository counts for more than `most` rows."""
         counts = Counter(self.repos[chosen])
         return chosen * np.array([min(1, most / max(counts[repo], 1)) for repo in self.repos])
+
+    def as_history(self, others_per_fix: int) -> np.ndarray:
+        """Weights that give each repository so many random commits for each known fix."""
+        fixes, is_random = self.share(self.kinds == "fix", _MOST_FIXES), self.kinds == "random"
+        group = np.unique(self.repos, return_inverse=True)[1]
+        ratios = np.bincount(group, fixes) / np.maximum(np.bincount(group, is_random), 1)
+        return fixes + is_random * others_per_fix * ratios[group]
+
+    def describe(self, chances: np.ndarray, rankings: Mapping[int, Sequence[str]]) -> str:
+        """What the data holds, and the cross-validated figures."""
+        truth, weights = self.kinds == "fix", self.as_history(20)
+        precision = average_precision_score(truth, chances, sample_weight=weights)
+        is_right = np.array([np.isin(top[:3], self.rows[i].cwes) for i, top in rankings.items()])
+        is_named = np.isin(np.arange(len(self.rows)), list(rankings))
+        shares = self.share(is_named, _MOST_FIXES)[is_named]
+        first, three = np.average([is_right[:, 0], is_right.any(axis=1)], axis=1, weights=shares)
+        return (
+            f"{len(set(self.repos))} repositories: {dict(Counter(row.kind for row in self.rows))}\n"
+            f"Cross-validated: average precision {precision:.3f}, "
+            f"CWE top-1 {first:.3f}, top-3 {three:.3f}"
+        )

@@ -41,7 +41,7 @@ class Examples:
         return ids[counts >= least]
 
     def bag(self, vocabulary: Vocabulary) -> Bag:
-        return Bag.of(self.keys, vocabulary, len(self.shapes))
+        return Bag.of(self.keys, [vocabulary], len(self.shapes))[0]
 
 
 def matrix(bag: Bag, width: int) -> sparse.csr_matrix:

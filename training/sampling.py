@@ -17,6 +17,7 @@ _LONGEST_BRANCH = 3
 _SUSPECTS = 200
 _DAY = 86_400
 _HELD_OUT = Path(__file__).with_name("held-out.txt")
+_MOVED = Path(__file__).with_name("moved.csv")
 _SUSPECT = re.compile(
     r"cve-\d|ghsa-|secur|vulnera|exploit|attack|malicious|xss|csrf|ssrf|xxe|redos|inject|travers"
     r"|overflow|over-?read|out.of.bound|oob|use.after|double.free|denial.of|sanitiz|escap|bypass"
@@ -41,18 +42,26 @@ class Row(NamedTuple):
 def known_fixes(corpus: Corpus) -> dict[str, dict[str, set[str]]]:
     """CWEs by lower-case repository and by sha, which may be abbreviated."""
     fixes: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    moved = dict(line.split(",") for line in _MOVED.read_text().split())
     for row in corpus.table("security-fixes.csv"):
-        fixes[row["repo"].lower()][row["sha"]].update(re.findall(r"CWE-\d+", row["cwe"]))
+        repo = row["repo"].lower()
+        fixes[moved.get(repo, repo)][row["sha"]].update(re.findall(r"CWE-\d+", row["cwe"]))
     return fixes
 
 
-def training_rows(corpus: Corpus) -> Iterator[Row]:
-    """A sample of each labelled repository that has a clone and shares no root with a dev one."""
-    fixes = known_fixes(corpus)
+def trainable(corpus: Corpus) -> list[str]:
+    """The clones that are not dev, not held out, and no fork of those."""
     held_out = corpus.dev | set(_HELD_OUT.read_text().lower().split())
     roots = {root for repo in held_out & set(corpus.folders) for root in _roots(corpus, repo)}
-    for repo in corpus.folders:
-        if repo in fixes and repo not in held_out and roots.isdisjoint(_roots(corpus, repo)):
+    others = (repo for repo in corpus.folders if repo not in held_out)
+    return [repo for repo in others if roots.isdisjoint(_roots(corpus, repo))]
+
+
+def training_rows(corpus: Corpus) -> Iterator[Row]:
+    """A sample of each trainable repository that has known fixes."""
+    fixes = known_fixes(corpus)
+    for repo in trainable(corpus):
+        if repo in fixes:
             rows = corpus.remember(f"sample {repo}", partial(_sample, corpus, repo, fixes[repo]))
             yield from (Row(repo, sha, kind, tuple(cwes)) for sha, kind, cwes in rows)
 

@@ -48,11 +48,17 @@ class Bag:
     columns: Indices
 
     @classmethod
-    def of(cls, keys: Hashes, vocabulary: Vocabulary, count: int) -> "Bag":
-        """`keys` are distinct and sorted."""
-        columns, is_known = look_up(vocabulary, keys)
-        tops = (keys[is_known] >> np.uint64(HASH_BITS)).astype(np.intp)
-        return cls(count, (tops >> 4) * len(Field) + (tops & 15), columns[is_known])
+    def of(cls, keys: Hashes, vocabularies: Sequence[Vocabulary], count: int) -> list["Bag"]:
+        """One bag for each vocabulary. `keys` are distinct and sorted."""
+        tops = (keys >> np.uint64(HASH_BITS)).astype(np.intp)
+        cells = (tops >> 4) * len(Field) + (tops & 15)
+        ids, places = _distinct_ids(keys)
+        bags = []
+        for vocabulary in vocabularies:
+            columns, is_known = look_up(vocabulary, ids)
+            kept = np.flatnonzero(is_known[places])
+            bags.append(cls(count, cells[kept], columns[places[kept]]))
+        return bags
 
     @cached_property
     def sizes(self) -> Indices:
@@ -91,5 +97,14 @@ def bags_of(commits: Sequence[Commit], vocabularies: Sequence[Vocabulary]) -> li
         if sum(map(len, parts[1:])) > 1 << 20:
             keys = distinct(np.concatenate(parts))
             parts = [keys[np.any([look_up(known, keys)[1] for known in vocabularies], axis=0)]]
-    keys = distinct(np.concatenate(parts))
-    return [Bag.of(keys, vocabulary, len(commits)) for vocabulary in vocabularies]
+    return Bag.of(distinct(np.concatenate(parts)), vocabularies, len(commits))
+
+
+def _distinct_ids(keys: Hashes) -> tuple[Hashes, Indices]:
+    """The ids in rising order, which is far faster to look up, and each key's place among them."""
+    tagged = np.sort(keys << np.uint64(32) | np.arange(len(keys), dtype=np.uint64))
+    ids = tagged >> np.uint64(32)
+    is_first = starts_run(ids)
+    places = np.empty(len(keys), np.intp)
+    places[tagged.astype(np.uint32)] = np.cumsum(is_first) - 1
+    return ids[is_first], places

@@ -33,9 +33,11 @@ class Model:
     ) -> None:
         self.name = name
         self._security, self._weaknesses, self._changes = security, weaknesses, changes
-        listed = {cwe.id: cwe.cwe for cwe in CWES if cwe.cwe in weaknesses.cwes}
-        self._listed = [weaknesses.cwes.index(cwe) for cwe in listed.values()]
-        self._unlisted = np.setdiff1d(np.arange(len(weaknesses.cwes)), self._listed)
+        listed = {cwe.id: cwe.cwe for cwe in CWES if cwe.cwe in weaknesses.reported_as}
+        self._listed = np.array(
+            [[name == cwe for cwe in listed.values()] for name in weaknesses.reported_as],
+            np.float32,
+        )
         self.cutoffs: Mapping[str, float] = {
             "security_fix": security.review_cutoff,
             **dict.fromkeys([*listed, OTHER_SECURITY.id], security.fix_cutoff),
@@ -59,11 +61,13 @@ class Model:
         """Read every line of every patch. A commit's scores do not depend on its batch."""
         if not commits:
             return []
-        heads = (self._security, self._weaknesses, self._changes)
-        for_security, for_weaknesses, for_changes = bags_of(commits, [h.vocabulary for h in heads])
+        known = [head.vocabulary for head in (self._security, self._weaknesses, self._changes)]
+        for_security, for_weaknesses, for_changes, cues = bags_of(
+            commits, [*known, self._weaknesses.cue_vocabulary]
+        )
         shape = shapes(commits)
         security = self._security.predict(for_security, shape)[:, None]
-        shares = self._weaknesses.predict(for_weaknesses)
+        shares = self._weaknesses.predict(for_weaknesses, cues)
         changes = self._changes.predict(commits, for_changes, shape)
         table = np.hstack([security, security * self._named(shares), changes])
         bug_fix = list(self.cutoffs).index("bug_fix")
@@ -82,9 +86,12 @@ class Model:
         return explain(self._security, commit)
 
     def _named(self, shares: Floats) -> Floats:
-        """Each listed CWE's part of the security score, then that of the best unlisted one.
+        """The share of each listed CWE, then that of the likeliest unlisted one.
 
-        The likeliest takes all of it, so that a sure fix is named once, not by every runner-up.
+        Runners-up are marked down, or a sure fix would be labelled with every CWE it might be.
         """
-        parts = (shares / shares.max(axis=1, keepdims=True)) ** 4
-        return np.column_stack([parts[:, self._listed], parts[:, self._unlisted].max(axis=1)])
+        listed = np.einsum("cw,wl->cl", shares, self._listed)
+        unlisted = shares[:, ~self._listed.any(axis=1)].max(axis=1, initial=0)
+        named = np.column_stack([listed, unlisted])
+        marked: Floats = named * (named / named.max(axis=1, keepdims=True)) ** 3
+        return marked

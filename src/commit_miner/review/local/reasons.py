@@ -1,21 +1,22 @@
 """The words and hunks that raised a commit's security score."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from commit_miner.history import Commit, Role
 from commit_miner.review.local.bags import bags_of, look_up
 from commit_miner.review.local.features import HASH_BITS, Field, Floats, prose_features
-from commit_miner.review.local.security import SecurityHead
-from commit_miner.review.local.tokens import PROSE, Tokens
+from commit_miner.review.local.security import Reader, SecurityHead
+from commit_miner.review.local.tokens import PROSE, Hashes, Tokens
 
 _WORDS = 6
 _MESSAGE_BYTES = 20_000
-_HUNKS = 400
-_MESSAGE_READER, _DIFF_READER = 1, 2
+_HUNKS_AT_ONCE = 500
+_NOT_SOURCE = 3
 
 
 @dataclass(frozen=True)
@@ -53,27 +54,25 @@ def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
     return tuple(found.values())
 
 
-def _weights(head: SecurityHead, ids: np.ndarray) -> Floats:
+def _weights(head: SecurityHead, ids: Hashes) -> Floats:
     columns, is_known = look_up(head.vocabulary, ids)
-    weights: Floats = head.weights[columns, _MESSAGE_READER] * is_known
+    weights: Floats = head.weights[columns, Reader.MESSAGE] * is_known
     return weights
 
 
 def _hunks(head: SecurityHead, commit: Commit) -> list[list[float]]:
     """Score each hunk as if it were the whole commit."""
-    support = [[0.0] * (file.patch.count(b"\n@@") + bool(file.patch)) for file in commit.files]
-    by_role = sorted(enumerate(commit.files), key=lambda pair: pair[1].role is not Role.SOURCE)
-    every = ((at, n, file, hunk) for at, file in by_role for n, hunk in enumerate(file.hunks()))
-    chosen = list(islice(every, _HUNKS))
-    alone = [
-        Commit("", files=(replace(file, patch=f"{hunk.header}\n".encode() + hunk.body),))
-        for _, _, file, hunk in chosen
-    ]
-    if alone:
-        (bag,) = bags_of(alone, [head.vocabulary])
-        scores = bag.by_field(head.weights)[:, Field.FUNCTION :, _DIFF_READER].sum(axis=1)
-        # The flaw was in source, however loudly a test or a changelog tells of it.
-        scores -= [3 * (file.role is not Role.SOURCE) for _, _, file, _ in chosen]
-        for (at, n, _, _), value in zip(chosen, np.exp(scores - scores.max()), strict=True):
-            support[at][n] = float(value)
-    return support
+    alone = (
+        (index, replace(file, patch=f"{hunk.header}\n".encode() + hunk.body))
+        for index, file in enumerate(commit.files)
+        for hunk in file.hunks()
+    )
+    scores: list[list[float]] = [[] for _ in commit.files]
+    while batch := list(islice(alone, _HUNKS_AT_ONCE)):
+        (bag,) = bags_of([Commit("", files=(file,)) for _, file in batch], [head.vocabulary])
+        found = bag.by_field(head.weights)[:, Field.FUNCTION :, Reader.DIFF].sum(axis=1)
+        for (index, file), score in zip(batch, found.tolist(), strict=True):
+            # The flaw was in source, however loudly a test or a changelog tells of it.
+            scores[index].append(score - _NOT_SOURCE * (file.role is not Role.SOURCE))
+    best = max(chain.from_iterable(scores), default=0)
+    return [[math.exp(score - best) for score in row] for row in scores]

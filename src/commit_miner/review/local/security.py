@@ -1,10 +1,22 @@
 """How likely a commit is a security fix: linear readers, then trees over what they found."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from commit_miner.review.local.bags import Arrays, Bag, Vocabulary
 from commit_miner.review.local.features import Floats
 from commit_miner.review.local.forest import Forest
+
+
+class Reader(IntEnum):
+    """The columns of the weights. The first three are learned, and the others count words."""
+
+    EVERYTHING = 0
+    MESSAGE = 1
+    DIFF = 2
+    CUES = 3
+    ADVISORIES = 4
 
 
 def evidence(bag: Bag, weights: Floats, shapes: Floats) -> Floats:
@@ -21,7 +33,6 @@ class SecurityHead:
     def __init__(self, arrays: Arrays) -> None:
         self.vocabulary: Vocabulary = arrays["vocabulary"]
         self.weights: Floats = arrays["weights"] * arrays["steps"]
-        """A column for each linear reader."""
         self.review_cutoff, self.fix_cutoff = map(float, arrays["cutoffs"])
         self._forest = Forest(arrays, "forest")
         self._slope, self._intercept = arrays["calibration"]

@@ -69,7 +69,8 @@ class Tokens(NamedTuple):
         return cls(starts, ends, words)
 
     def stems(self, size: int) -> Hashes:
-        return self.words & _MASKS[size]
+        stems: Hashes = self.words & _MASKS[size]
+        return stems
 
 
 def pairs(words: Hashes) -> Hashes:

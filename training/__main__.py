@@ -1,0 +1,47 @@
+"""Retrain the embedded model, and write its weights into the package."""
+
+from pathlib import Path
+
+import click
+import numpy as np
+
+from commit_miner.review.local.bags import WEIGHTS
+from training import changes, cues, security, weaknesses
+from training.corpus import Corpus
+from training.dataset import Dataset
+from training.matrices import matrix, save
+from training.sampling import training_rows
+
+_FEWEST_REPOSITORIES = 10
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command(help=__doc__)
+@click.argument("labels", type=_FOLDER)
+@click.argument("clones", type=_FOLDER)
+@click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--only", type=click.Choice(["security", "changes"]), help="Keep the other heads.")
+def main(labels: Path, clones: Path, cache: Path, only: str | None) -> None:
+    corpus = Corpus(labels, clones, cache)
+    if only != "changes":
+        train_security(Dataset.read(corpus, list(training_rows(corpus))))
+    if only != "security":
+        changes.train(corpus)
+
+
+def train_security(data: Dataset) -> None:
+    repos = np.unique(data.repos)
+    least = min(_FEWEST_REPOSITORIES, len(repos) // 4 + 1)
+    vocabulary = np.union1d(data.examples.vocabulary(data.repos, least), cues.everywhere())
+    bag = data.examples.bag(vocabulary)
+    rows = matrix(bag, len(vocabulary))
+    finder = security.fit(data, vocabulary, bag, rows)
+    namer = weaknesses.fit(data, vocabulary, rows, finder.chances)
+    save(WEIGHTS / "security.npz", finder.arrays)
+    save(WEIGHTS / "weaknesses.npz", namer.arrays)
+    Path(__file__).with_name("security-repositories.txt").write_text("\n".join(repos) + "\n")
+    click.echo(data.describe(finder.chances, namer.rankings))
+
+
+if __name__ == "__main__":
+    main()
