@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, fields, replace
 from typing import Any
+from unicodedata import normalize
 
 from commit_miner.errors import MinerError
 from commit_miner.review import labels, prefixes
@@ -47,7 +48,9 @@ class Truth:
 
 
 def _plain(label: str) -> str:
-    return re.sub(r"[\s_-]+", " ", re.sub(r"(?<=\d)[.,]0+$", "", label.casefold())).strip()
+    """Without the case, spacing and number formats that spreadsheets add."""
+    label = re.sub(r"(?<=\d)([.,]0+)?(e\+0+)?$", "", normalize("NFKC", label).casefold())
+    return re.sub(r"[\s_-]+", " ", label).strip()
 
 
 def _change(change_class: str | None) -> Truth:

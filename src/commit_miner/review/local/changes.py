@@ -1,7 +1,7 @@
 """The heads that tell bug fixes, their kinds and the types of change apart.
 
-Linear models read the message, the paths and the code. A small network weighs their opinions with
-the size of the change, and an author's own prefix then tilts the result.
+Linear models read the message, the paths and the code, apart and together. A small network weighs
+their opinions with the size and makeup of the change, and an author's own prefix tilts the result.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ import numpy as np
 from commit_miner.history import Commit
 from commit_miner.review.local.bags import WEIGHTS, Arrays, Bag, Vocabulary, load_arrays
 from commit_miner.review.local.features import Field, Floats
+from commit_miner.review.local.makeup import makeups
 from commit_miner.review.prefixes import stated_categories
 from commit_miner.review.taxonomy import BUG_KINDS, CHANGES
 
@@ -24,6 +25,7 @@ VIEWS = (Field.SUBJECT, Field.PATH, Field.FUNCTION)
 """The first field of each linear model's view."""
 
 _ODDS_OF_STATED = 100
+_LINEAR_SHARE = 0.35
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,16 @@ class ChangeHeads:
         return dict(zip(ids, cutoffs, strict=True))
 
     def predict(self, commits: Sequence[Commit], bag: Bag, shapes: Floats) -> Floats:
-        arrays, width = self.arrays, len(PURPOSES)
-        views = np.add.reduceat(bag.by_field(arrays["weights"]), VIEWS, axis=1)
-        views = views * arrays["steps"] + arrays["biases"]
-        purposes = weigh(arrays, opinions(views[:, :, :width], shapes))
+        arrays = self.arrays
+        parts = np.add.reduceat(bag.by_field(arrays["weights"]), VIEWS, axis=1) * arrays["steps"]
+        views, whole, kinds = np.split(parts, [len(PURPOSES), 2 * len(PURPOSES)], axis=2)
+        scores = np.hstack([views, whole.sum(axis=1, keepdims=True)]) + arrays["view_biases"]
+        purposes = weigh(arrays, scores, measures(bag, shapes, makeups(commits)))
         for row, commit in zip(purposes, commits, strict=True):
             if stated := stated_categories(commit.message):
                 row *= _odds(stated)
                 row /= row.sum()
-        kinds = purposes[:, :1] * softmax(views[:, :, width:].sum(axis=1))
+        kinds = purposes[:, :1] * softmax(kinds.sum(axis=1) + arrays["kind_bias"])
         columns = [(PURPOSES + KINDS).index(id_) for id_ in self.cutoffs]
         return np.hstack([purposes, kinds])[:, columns]
 
@@ -65,17 +68,24 @@ def softmax(scores: Floats) -> Floats:
     return raised
 
 
-def opinions(views: Floats, shapes: Floats) -> Floats:
-    """The network's input, from scores by commit, view and purpose."""
-    logs = np.log(softmax(views) + 0.003).reshape(-1, len(VIEWS) * len(PURPOSES))
-    return np.hstack([logs, shapes])
+def measures(bag: Bag, shapes: Floats, makeup: Floats) -> Floats:
+    return np.hstack([shapes, np.log1p(bag.sizes, dtype=np.float32), makeup])
 
 
-def weigh(network: Arrays, inputs: Floats) -> Floats:
+def opinions(scores: Floats, sizes: Floats) -> Floats:
+    """The network's input, from scores by commit, linear model and purpose."""
+    logs = np.log(softmax(scores) + 0.003)
+    return np.hstack([logs.reshape(len(scores), (len(VIEWS) + 1) * len(PURPOSES)), sizes])
+
+
+def weigh(network: Arrays, scores: Floats, sizes: Floats) -> Floats:
     """The probability of each purpose. `einsum` starts no threads, as `@` would in each worker."""
-    hidden = np.einsum("ij,jk->ik", inputs, network["hidden"]) + network["hidden_bias"]
-    scores = np.einsum("ij,jk->ik", np.maximum(hidden, 0), network["output"])
-    return softmax(scores + network["output_bias"])
+    hidden = np.einsum("ij,jk->ik", opinions(scores, sizes), network["hidden"])
+    hidden = np.maximum(hidden + network["hidden_bias"], 0)
+    weighed = np.einsum("ij,jk->ik", hidden, network["output"]) + network["output_bias"]
+    # The network alone leans on habits of its training repositories; the blend travels better.
+    blend = (1 - _LINEAR_SHARE) * weighed + _LINEAR_SHARE * scores[:, -1]
+    return softmax(blend + network["offsets"])
 
 
 @cache
