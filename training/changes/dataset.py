@@ -26,11 +26,14 @@ _LEAST_REPOSITORIES = 14
 _NOT_BUG = frozenset(PURPOSES) - {"bug_fix"}
 _ALLOWED = {
     **CATEGORIES,
+    "feat": {"change_feature", "change_api", "change_ux"},
     **{purpose: {purpose} for purpose in PURPOSES},
     **dict.fromkeys(("bug", "corrective"), CATEGORIES["fix"]),
     **dict.fromkeys(("not_bug", "other", "adaptive"), _NOT_BUG),
     "perfective": _NOT_BUG - {"change_feature"},
 }
+_READ = 3
+"""The weight of a commit that a person or a model has read."""
 _ROWS_PER_PREFIX = 11_000
 _PREFIX_SHARES = {"fix": 1.15, "feat": 1, "refactor": 0.9, "test": 0.8, "docs": 0.7, "perf": 0.6}
 _PREFIX_SHARES |= {"ci": 0.45, "build": 0.35, "chore": 0.2, "style": 0.1}
@@ -80,13 +83,10 @@ class Dataset:
         labels = self.column("label")[:, None]
         return (labels == [f"kind:{kind}" for kind in KINDS]).astype(np.float32)
 
-    def weights(self, *, keyword: float, read: float = 3) -> Floats:
-        """`read` is the weight of a commit that a person or a model has read.
-
-        Each prefix counts by its share, however common, and a big repository less for each row.
-        """
+    def weights(self, *, keyword: float) -> Floats:
+        """Each prefix counts by its share, however common, and a big repository less a row."""
         sources, labels = self.column("source"), self.column("label")
-        weights = np.where(sources == "keyword", keyword, read).astype(np.float32)
+        weights = np.where(sources == "keyword", keyword, _READ).astype(np.float32)
         is_prefix = sources == "prefix"
         sizes = Counter((e.repo, e.label) for e in self.examples if e.source == "prefix")
         evened = np.array([(sizes[e.repo, e.label] + 30) ** -0.5 for e in self.examples])

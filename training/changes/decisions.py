@@ -18,7 +18,7 @@ CHANGE_CUTOFF = 0.2
 KIND_CUTOFF = 0.5
 _CLASSES = np.array([*(CLASS_OF_TYPE.get(CATEGORIES[id_].label, "") for id_ in PURPOSES), ""])
 _PER_REPOSITORY, _PER_CLASS = 40, 800
-_USEFUL_PRECISION, _USEFUL_HITS = 0.45, 5
+_USEFUL_PRECISION, _USEFUL_HITS = 0.25, 10
 
 
 class Decisions(NamedTuple):
@@ -55,7 +55,7 @@ class Judge:
         def merit(choice: Decisions) -> float:
             agreement = np.mean(choice.answers(self._purposes[rows]) == self._truth[rows])
             fixes = self._fix_f1(choice, self._people)
-            return 3 * self._macro_f1(choice, self._prefixed) + fixes + agreement
+            return self._macro_f1(choice, self._prefixed) + fixes + agreement / 2
 
         for _ in range(2):
             best = max((best._replace(bug_cutoff=c) for c in (0.3, 0.35, 0.4, 0.45)), key=merit)
@@ -66,13 +66,12 @@ class Judge:
         return best
 
     def pack(self, choice: Decisions) -> Arrays:
-        """A category outside the seven classes is judged only if its answers are often right."""
+        """A category is judged only if enough of its answers are right."""
         found = self._hits(choice, np.isin(self._samples, ("random", "enriched")))
         cutoffs = {
             id_: KIND_CUTOFF if id_ in KINDS else CHANGE_CUTOFF
             for id_, hits in found.items()
-            if CATEGORIES[id_].label in ("Feature", "Refactor", "Performance", "Bug fix")
-            or (hits.correct >= _USEFUL_HITS and hits.precision >= _USEFUL_PRECISION)
+            if hits.correct >= _USEFUL_HITS and hits.precision >= _USEFUL_PRECISION
         } | {"bug_fix": choice.bug_cutoff}
         return {
             "offsets": choice.offsets,

@@ -11,10 +11,9 @@ from commit_miner.history import read_headers
 from commit_miner.review.prefixes import stated_type, without_prefixes
 from training.changes.keywords import keyword_label
 from training.corpus import Corpus
-from training.sampling import _roots
+from training.sampling import trainable
 
 MODEL_LABELS = Path(__file__).parents[1] / "labels" / "changes.csv"
-_HELD_OUT = Path(__file__).parents[1] / "held-out.txt"
 _MOST = {"prefix": 900, "keyword": 12, "chore": 150, "docs": 400, "change_performance": 40}
 """How many commits of one label a repository gives, by label or else by source."""
 _LONGEST_HISTORY = 20_000
@@ -35,9 +34,7 @@ def training_examples(corpus: Corpus) -> list[Example]:
     """Everything known about the commits of repositories that a label table names."""
     tables = ("change-repos.csv", "change-types.csv", "security-fixes.csv", "security-repos.csv")
     named = {row["repo"].lower() for table in tables for row in corpus.table(table)}
-    held_out = (corpus.dev | set(_HELD_OUT.read_text().lower().split())) & set(corpus.folders)
-    barred = {root for repo in held_out for root in _roots(corpus, repo)}
-    repos = {r for r in named & set(corpus.folders) if barred.isdisjoint(_roots(corpus, r))}
+    repos = named.intersection(trainable(corpus))
     with MODEL_LABELS.open(newline="", encoding="utf-8") as file:
         examples = [
             Example(row["repo"].lower(), row["sha"], "model", row["label"], row["sample"])
@@ -48,8 +45,11 @@ def training_examples(corpus: Corpus) -> list[Example]:
         rows = corpus.remember(f"change sample {repo}", partial(_sample, corpus, repo))
         examples += (Example(repo, *row) for row in rows)
     # A commit keeps its most trusted label, so none is both learned and measured.
-    first = {example.sha: example for example in reversed(examples) if example.repo in repos}
-    return sorted(reversed(first.values()), key=lambda example: example.repo)
+    first: dict[str, Example] = {}
+    for example in examples:
+        if example.repo in repos:
+            first.setdefault(example.sha, example)
+    return sorted(first.values(), key=lambda example: example.repo)
 
 
 def _people_examples(corpus: Corpus, repos: set[str]) -> Iterator[Example]:

@@ -11,6 +11,7 @@ from commit_miner.review.local.changes import softmax
 from commit_miner.review.local.features import Floats
 
 _BATCH = 256
+_WIDTH = 96
 
 
 class Linear(NamedTuple):
@@ -63,13 +64,13 @@ def cross_fit(
     return fit(batches), scores
 
 
-def fit_network(inputs: Floats, allowed: Floats, weights: Floats, *, width: int = 96) -> Arrays:
+def fit_network(inputs: Floats, allowed: Floats, weights: Floats) -> Arrays:
     """One hidden layer, by Adam with dropout on the inputs."""
     chance, rows = np.random.default_rng(0), np.flatnonzero(weights)
     mean, spread = inputs[rows].mean(axis=0), inputs[rows].std(axis=0) + 0.1
     inputs = (inputs - mean) / spread
-    first = chance.normal(0, inputs.shape[1] ** -0.5, (inputs.shape[1], width)).astype(np.float32)
-    second = chance.normal(0, 0.02, (width, allowed.shape[1])).astype(np.float32)
+    first = chance.normal(0, inputs.shape[1] ** -0.5, (inputs.shape[1], _WIDTH)).astype(np.float32)
+    second = chance.normal(0, 0.02, (_WIDTH, allowed.shape[1])).astype(np.float32)
     parts = [first, np.zeros_like(first[0]), second, np.zeros_like(second[0])]
     moments = [(np.zeros_like(part), np.zeros_like(part)) for part in parts]
     batches = [batch for _ in range(5) for batch in _shuffled(rows, chance)]

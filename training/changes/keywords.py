@@ -1,4 +1,4 @@
-"""Weak labels for classes that prefixes lack, from words in a subject. They are trained on and never scored."""
+"""Weak labels from words in a subject, for classes that prefixes lack. They are never scored."""
 
 import re
 

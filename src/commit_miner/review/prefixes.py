@@ -18,7 +18,7 @@ def _changes(*names: str) -> frozenset[str]:
 
 CATEGORIES = {
     "fix": frozenset({"bug_fix"}),
-    "feat": _changes("feature", "api", "ux"),
+    "feat": _changes("feature"),
     "refactor": _changes("refactor"),
     "perf": _changes("performance"),
     "docs": _changes("docs"),
