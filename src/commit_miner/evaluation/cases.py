@@ -59,7 +59,7 @@ class Places:
     """Where the names in a `repo` column lead."""
 
     clones: Path
-    source: str | None = None
+    source: str = ""
     """The repository of rows that name none."""
     repos: Path | None = None
     """A folder of clones, for rows that say `OWNER/NAME`."""
@@ -161,4 +161,4 @@ def _joined(repeats: list[Case]) -> Case | None:
     for repeat in repeats:
         truth = truth and truth.joined(repeat.truth)
     lines = tuple(line for repeat in repeats for line in repeat.lines)
-    return truth and Case(repeats[0].repo, repeats[0].sha, truth, lines)
+    return Case(repeats[0].repo, repeats[0].sha, truth, lines) if truth else None

@@ -66,7 +66,7 @@ def evaluate(
         engine = create_engine(chosen, Answers(database))
         on_start(engine)
         folder = None if repos is None else Path(repos)
-        cases = read_cases(labels, Places(database.clones, source and os.fspath(source), folder))
+        cases = read_cases(labels, Places(database.clones, os.fspath(source or ""), folder))
         if not cases.by_repository:
             raise _nothing_to_score(labels, cases.skipped)
         trial = _Trial(engine, chosen, keep_prefixes)
