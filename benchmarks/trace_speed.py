@@ -22,7 +22,7 @@ from training.trace.pairs import labelled
 ADVISED = ("rclone/rclone", "gohugoio/hugo")
 BRANCHES = (
     ("containerd/containerd", "main", "release/1.5"),
-    ("systemd/systemd-stable", "main~1500", "v254-stable"),
+    ("systemd/systemd-stable", "main~700", "v254-stable"),
     ("apache/cxf", "main", "3.3.x-fixes"),
 )
 

@@ -3,6 +3,7 @@ import pytest
 from commit_miner.errors import MinerError
 from commit_miner.trace.missing import missing_fixes
 from tests.repos import Repo
+from tests.simulator import Simulator
 from tests.trace.samples import filler, parser, reader, start_branch
 
 FIX = "Fix a heap buffer overflow in header parsing (CVE-2026-1234)"
@@ -31,6 +32,8 @@ def test_every_commit_is_listed_with_security_fixes_first(forked, rows):
     listed = rows("missing", forked, *CHECK)
     assert listed[0]["sha"] == fix
     assert listed[0]["type"].startswith("Security")
+    scanned = {row["sha"]: row["type"] for row in rows("scan", forked, "--range", "stable..main")}
+    assert {row["sha"]: row["type"] for row in listed} == scanned
     assert {row["sha"]: row["order"] for row in listed} == {notes: 1, fix: 2, tidy: 3}
     assert {(row["state"], row["match"], row["applies"]) for row in listed} == {
         ("missing", None, "clean")
@@ -199,3 +202,28 @@ def test_fail_on_counts_only_what_is_lacking_and_filters_say_what_they_hide(fork
     assert "\x1b" not in shown.stdout
     stable(forked, FIX, {"parser.c": parser(header=64)})
     assert "1 missing, 1 present" in run("missing", forked, *CHECK, "--fail-on", "security").stdout
+
+
+def test_the_same_small_change_beside_other_lines_is_no_backport(repo):
+    def plugins(war, test):
+        entry = " <plugin>\n <group>build</group>\n <name>{}</name>\n <v>{}</v>\n </plugin>\n"
+        return {"pom.xml": entry.format("war", war) + "\n" * 6 + entry.format("test", test)}
+
+    start_branch(repo, "stable", repo.commit("Start", plugins("3.4", "3.5")))
+    repo.commit("Take war 3.5", plugins("3.5", "3.5"))
+    bump = repo.commit("Take war 3.6", plugins("3.6", "3.5"))
+    stable(repo, "Take test 3.6", plugins("3.4", "3.6"))
+    assert findings(repo)[bump].state == "missing"
+
+
+def test_jev_judges_only_when_asked_and_a_verdict_overrules_it(forked, rows, run, monkeypatch):
+    fix = forked.commit(FIX, {"parser.c": parser(header=64)})
+    with Simulator(answer=lambda _, id_, __: float(id_ in ("security_fix", "cwe_787"))) as api:
+        monkeypatch.setenv("TYPESAFE_API_KEY", api.key)
+        monkeypatch.setenv("TYPESAFE_BASE_URL", api.url)
+        run("scan", forked, "--engine", "local")
+        run("verdict", fix, "reject")
+        run("missing", forked, *CHECK, "--fail-on", "security")
+        assert not api.calls
+        (row,) = rows("missing", forked, *CHECK, "--engine", "jev")
+    assert (row["cwes"], row["security_score"], row["verdict"]) == (["CWE-787"], 1, "reject")

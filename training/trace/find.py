@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from commit_miner.history import Repository, read_commits
-from commit_miner.review.local.engine import LocalEngine
 from commit_miner.trace.advisories.records import parse_advisory
 from commit_miner.trace.advisories.search import Search
 from commit_miner.trace.ranking import WEIGHTS
@@ -34,7 +33,7 @@ PENALTY = 2.5
 
 
 def choices(repository: Repository, case: Case, is_seen: bool) -> Iterator[Choice]:
-    leads = Search(repository, parse_advisory(case.text)).leads(LocalEngine(1))
+    leads = Search(repository, parse_advisory(case.text)).leads()
     shas, rows = [lead.review.sha for lead in leads], [lead.evidence for lead in leads]
     for row in rows if is_seen else ():
         row.update({f"seen_{name}": row[name] for name in MODEL_EVIDENCE if name in row})

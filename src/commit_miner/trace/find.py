@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from commit_miner.engines import create_engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source, read_commits
 from commit_miner.options import EngineName, Options
+from commit_miner.review.local.engine import LocalEngine
 from commit_miner.review.records import Review
 from commit_miner.saved import DataDir
 from commit_miner.store.database import folders
@@ -16,8 +16,8 @@ from commit_miner.trace.advisories.identity import Kinship, kinship
 from commit_miner.trace.advisories.records import Advisory, parse_advisory
 from commit_miner.trace.advisories.search import Search
 from commit_miner.trace.advisories.timeline import MOST_COMMITS, Timeline, Window
+from commit_miner.trace.progress import Progress, silent
 from commit_miner.trace.ranking import shares, weights
-from commit_miner.trace.reviewing import Progress, silent
 
 RERANKED = 8
 _CONVINCING = 0.5
@@ -75,9 +75,8 @@ def find_fix(
     kin = "unstated" if any_project else kinship(record, repository, origin.name)
     search = Search(repository, record)
     kin = _check(record, repository, search.timeline, kin)
-    local = create_engine(Options(engine="local"))
-    on_notice((reranker or local).description)
-    leads = search.leads(local, on_progress)
+    on_notice((reranker or LocalEngine()).description)
+    leads = search.leads(on_progress)
     scores = shares([lead.evidence for lead in leads], weights("find"))
     ranked = sorted(zip(scores, leads, strict=True), key=lambda pair: -pair[0])
     top = [

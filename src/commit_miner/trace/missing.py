@@ -1,21 +1,24 @@
 """Which upstream fixes a branch or fork lacks."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from commit_miner.engines import create_engine
-from commit_miner.history import Source
+from commit_miner.history import Commit, Repository, Source
 from commit_miner.options import EngineName, Options
-from commit_miner.review.engine import Job
+from commit_miner.review.engine import Engine, Job
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED, SECURITY_TYPES
+from commit_miner.review.local.engine import LocalEngine
 from commit_miner.review.records import Review, Usage
 from commit_miner.saved import DataDir
 from commit_miner.store import Answers, Database, Verdicts
 from commit_miner.trace.backports.comparison import Comparison, Finding
 from commit_miner.trace.backports.sides import find_sides
-from commit_miner.trace.reviewing import Progress, reviewing, silent
+from commit_miner.trace.progress import Progress, silent
+from commit_miner.trace.scoring import score
 
 
 @dataclass(frozen=True)
@@ -94,17 +97,36 @@ def missing_fixes(
         repository = Source.parse(source).open(database.clones)
         other = repository if fork is None else Source.parse(fork).open(database.clones)
         sides = find_sides(repository, upstream, other, branch)
-        comparison = Comparison(sides)
         on_notice(judge.description)
-        with reviewing(judge, Job(repository, comparison.shas)) as work:
-            findings = comparison.findings(on_progress)
-            reviews = work.finish(on_progress)
-        if older := [finding.sha for finding in findings if finding.sha not in sides.offered]:
-            with reviewing(judge, Job(repository, older)) as work:
-                reviews |= work.finish(silent)
+        findings, reviews = _compare(Comparison(sides), repository, judge, on_progress)
         verdicts = Verdicts(database).standing()
     for sha in verdicts.keys() & reviews.keys():
         reviews[sha] = replace(reviews[sha], verdict=verdicts[sha])
     commits = [UpstreamCommit(reviews[f.sha], f, order) for order, f in enumerate(findings, 1)]
     commits.sort(key=lambda commit: commit.urgency)
     return Backlog(tuple(commits), sides.base, sides.is_related, judge.usage)
+
+
+def _compare(
+    comparison: Comparison, repository: Repository, engine: Engine, progress: Progress
+) -> tuple[list[Finding], dict[str, Review]]:
+    reviews: dict[str, Review] = {}
+    compared, total = 0, len(comparison.shas)
+
+    def keep(batch: Iterable[Review]) -> None:
+        reviews.update({review.sha: replace(review, evidence=(), files=()) for review in batch})
+
+    def on_read(commits: list[Commit]) -> None:
+        nonlocal compared
+        compared += len(commits)
+        if isinstance(engine, LocalEngine):
+            keep(score(commits))
+        progress(compared, total, "comparing")
+
+    findings = comparison.findings(on_read)
+    rest = [finding.sha for finding in findings if finding.sha not in reviews]
+    with closing(engine.review(Job(repository, rest))) as batches:
+        for batch in batches:
+            keep(batch)
+            progress(len(reviews), len(findings), "judging")
+    return findings, reviews

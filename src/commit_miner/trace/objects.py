@@ -1,20 +1,24 @@
 """Reading logs, trees and file contents in bulk."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from commit_miner.history import Commit, Repository, git, read_commits
 from commit_miner.history.patches import decode_path
 
 LARGEST_FILE = 4 << 20
-_BATCH = 400
-_BATCH_BYTES = 16 << 20
+_BATCH = 200
+_BATCH_BYTES = 4 << 20
+_BATCHES_AHEAD = 12
 
 
 @contextmanager
-def read_ahead(repository: Repository, shas: Sequence[str]) -> Iterator[Iterator[list[Commit]]]:
-    """Batches of commits, each read while the one before it is in use."""
+def read_ahead(
+    repository: Repository, shas: Sequence[str], *, first_parent: bool = False
+) -> Iterator[Iterator[list[Commit]]]:
+    """Batches of commits, read while earlier ones are in use."""
 
     def fill() -> list[Commit]:
         batch, size = [], 0
@@ -25,13 +29,19 @@ def read_ahead(repository: Repository, shas: Sequence[str]) -> Iterator[Iterator
                 break
         return batch
 
-    def batches(coming: Future[list[Commit]]) -> Iterator[list[Commit]]:
-        while batch := coming.result():
-            coming = pool.submit(fill)
+    def batches() -> Iterator[list[Commit]]:
+        while batch := coming.popleft().result():
+            coming.append(pool.submit(fill))
             yield batch
 
-    with closing(read_commits(repository, shas)) as commits, ThreadPoolExecutor(1) as pool:
-        yield batches(pool.submit(fill))
+    commits = read_commits(repository, shas, first_parent=first_parent)
+    pool = ThreadPoolExecutor(1)
+    coming = deque(pool.submit(fill) for _ in range(_BATCHES_AHEAD))
+    try:
+        yield batches()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        commits.close()
 
 
 def read_log(repository: Repository, tips: Iterable[str], *options: str) -> Iterator[bytes]:

@@ -23,8 +23,8 @@ from commit_miner.trace.blame.clues import code_files
 from commit_miner.trace.blame.copies import confirm_copies, find_copies, in_force, namesakes
 from commit_miner.trace.blame.graph import Graph
 from commit_miner.trace.blame.suspects import Inquiry, investigate
+from commit_miner.trace.progress import Progress, silent
 from commit_miner.trace.ranking import shares, weights
-from commit_miner.trace.reviewing import Progress, silent
 
 _MOST_SUSPECTS = 5
 _WORTH_NAMING = 0.03

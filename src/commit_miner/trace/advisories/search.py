@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from commit_miner.history import Repository, read_commits
-from commit_miner.review.engine import Engine, Job
+from commit_miner.history import Repository
 from commit_miner.review.records import Review
 from commit_miner.trace.advisories import diff_evidence as diffs
 from commit_miner.trace.advisories.outline_evidence import OutlineEvidence
 from commit_miner.trace.advisories.query import Query
 from commit_miner.trace.advisories.records import Advisory
 from commit_miner.trace.advisories.timeline import Timeline
-from commit_miner.trace.reviewing import Progress, reviewing, silent
+from commit_miner.trace.objects import read_ahead
+from commit_miner.trace.progress import Progress, silent
+from commit_miner.trace.scoring import score
 
 _SHOWN_WORDS = 5
 _FLAGS = {
@@ -41,13 +42,16 @@ class Search:
         self.timeline = Timeline(repository, advisory, self._query)
         self._outline = OutlineEvidence(advisory, self._query, self.timeline)
 
-    def leads(self, engine: Engine, progress: Progress = silent) -> list[Lead]:
+    def leads(self, progress: Progress = silent) -> list[Lead]:
         """A merge stands for its branch here: advisories often name one as the fix."""
         shas, query = self._outline.shortlist(), self._query
-        with reviewing(engine, Job(self._repository, shas, first_parent=True)) as work:
-            commits = read_commits(self._repository, shas, first_parent=True)
-            readings = [diffs.read_diff(commit, query) for commit in commits]
-            reviews = work.finish(progress)
+        readings: list[diffs.Reading] = []
+        reviews: dict[str, Review] = {}
+        with read_ahead(self._repository, shas, first_parent=True) as batches:
+            for batch in batches:
+                readings += (diffs.read_diff(commit, query) for commit in batch)
+                reviews |= {one.sha: one for one in score(batch)}
+                progress(len(readings), len(shas), "reading diffs")
         in_diffs = diffs.diff_evidence(readings, query, self._outline.rarity, self._advisory.ids)
         leads = [
             Lead(
@@ -84,7 +88,7 @@ class Search:
         yield from (
             f"it changes {name}, which the advisory names" for name in sorted(reading.files)
         )
-        if (score := review.probabilities.get("security_fix")) is not None:
+        if (chance := review.probabilities.get("security_fix")) is not None:
             cwe = next((cwe for cwe in review.cwe_ranking[:2] if cwe in self._query.cwes), None)
-            yield f"security score {score:.2f}" + (f", and {cwe} fits both" if cwe else "")
+            yield f"security score {chance:.2f}" + (f", and {cwe} fits both" if cwe else "")
         yield from review.warnings

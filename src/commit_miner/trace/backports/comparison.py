@@ -1,9 +1,9 @@
 """The state of every upstream commit in a branch."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from commit_miner.history import Commit, read_commits
@@ -16,7 +16,6 @@ from commit_miner.trace.backports.reverts import Reverts
 from commit_miner.trace.backports.sides import Sides
 from commit_miner.trace.backports.tip import Tip
 from commit_miner.trace.objects import read_ahead
-from commit_miner.trace.reviewing import Progress, silent
 
 State = Literal["missing", "reverted", "adapted", "present", "not_applicable"]
 
@@ -57,12 +56,18 @@ class Comparison:
         self._sides = sides
         self._seen: dict[str, _Seen] = {}
         self._options: dict[str, list[Match]] = {}
-        self._upstream = Reverts(sides.upstream, sides.head, sides.offered)
-        self._in_branch = Reverts(sides.fork, sides.tip, sides.own)
         self.shas = [sha for sha, entry in sides.offered.items() if len(entry.parents) < 2]
         """Upstream's non-merge commits since the fork point, oldest first."""
 
-    def findings(self, progress: Progress = silent) -> list[Finding]:
+    @cached_property
+    def _upstream(self) -> Reverts:
+        return Reverts(self._sides.upstream, self._sides.head, self._sides.offered)
+
+    @cached_property
+    def _in_branch(self) -> Reverts:
+        return Reverts(self._sides.fork, self._sides.tip, self._sides.own)
+
+    def findings(self, on_read: Callable[[list[Commit]], None] = lambda _: None) -> list[Finding]:
         """One for each of `shas`, after any older commit that the branch reverted by itself."""
         with read_ahead(self._sides.upstream, self.shas) as batches:
             branch, tip = self._read_branch()
@@ -74,7 +79,7 @@ class Comparison:
                     fit, is_foreign = picker.fit(commit), novelty.is_foreign(commit)
                     self._seen[commit.sha] = _Seen(fit, is_foreign, standing, commit.problem)
                     novelty.learn(commit)
-                progress(len(self._seen), len(self.shas), "comparing")
+                on_read(batch)
         settled = assign(self._options)
         return [
             *self._dropped({match.sha for matches in settled.values() for match in matches}),

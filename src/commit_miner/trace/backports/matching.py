@@ -115,7 +115,8 @@ def _compare(
         counts = standing()
         if counts["before"] or counts["after"]:
             return counts["after"] > 4 * counts["before"]
-        return context >= 0.5 or len(lines) >= 5
+        # The files have moved on. The fewer its lines, the more their surroundings must agree.
+        return context >= 1 - len(lines) / 10
 
     def is_begun() -> bool:
         return is_same_place and standing()["after"] >= standing()["before"]
