@@ -8,11 +8,12 @@ import numpy as np
 from commit_miner.review.local.bags import WEIGHTS
 from training import changes, cues, security, weaknesses
 from training.corpus import Corpus
-from training.dataset import Dataset
+from training.dataset import FOLDS, Dataset, fold_of
 from training.matrices import matrix, save
 from training.sampling import training_rows
 
 _FEWEST_REPOSITORIES = 10
+_LEARNED_FROM = Path(__file__).with_name("security-repositories.txt")
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -24,22 +25,27 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 def main(labels: Path, clones: Path, cache: Path, only: str | None) -> None:
     corpus = Corpus(labels, clones, cache)
     if only != "changes":
-        train_security(Dataset.read(corpus, list(training_rows(corpus))))
+        rows = list(training_rows(corpus))
+        if len({fold_of(row.repo) for row in rows if row.cwes}) < FOLDS:
+            raise click.ClickException(
+                f"Too few repositories in {clones} have fixes with a CWE. "
+                "Clone more of those in security-fixes.csv, each as OWNER+NAME."
+            )
+        train_security(Dataset.read(corpus, rows), WEIGHTS)
+        _LEARNED_FROM.write_text("".join(sorted({f"{row.repo}\n" for row in rows})))
     if only != "security":
         changes.train(corpus)
 
 
-def train_security(data: Dataset) -> None:
-    repos = np.unique(data.repos)
-    least = min(_FEWEST_REPOSITORIES, len(repos) // 4 + 1)
+def train_security(data: Dataset, weights: Path) -> None:
+    least = min(_FEWEST_REPOSITORIES, len(set(data.repos)) // 4 + 1)
     vocabulary = np.union1d(data.examples.vocabulary(data.repos, least), cues.everywhere())
     bag = data.examples.bag(vocabulary)
     rows = matrix(bag, len(vocabulary))
     finder = security.fit(data, vocabulary, bag, rows)
     namer = weaknesses.fit(data, vocabulary, rows, finder.chances)
-    save(WEIGHTS / "security.npz", finder.arrays)
-    save(WEIGHTS / "weaknesses.npz", namer.arrays)
-    Path(__file__).with_name("security-repositories.txt").write_text("\n".join(repos) + "\n")
+    save(weights / "security.npz", finder.arrays)
+    save(weights / "weaknesses.npz", namer.arrays)
     click.echo(data.describe(finder.chances, namer.rankings))
 
 

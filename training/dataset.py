@@ -3,7 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -19,23 +19,29 @@ FOLDS = 4
 _MOST_FIXES = 60
 
 
+def fold_of(repo: str) -> int:
+    """Whole repositories are held out, along with their forks, whose names start alike."""
+    return zlib.crc32(repo.partition("/")[2][:6].encode()) % FOLDS
+
+
 @dataclass(frozen=True)
 class Dataset:
     rows: Sequence[Row]
-    messages: Sequence[str]
+    headers: Sequence[Commit]
+    """Each row's commit, without its files."""
     examples: Examples
 
     @classmethod
     def read(cls, corpus: Corpus, rows: Sequence[Row]) -> "Dataset":
-        messages = []
+        headers = []
 
         def commits() -> Iterator[Commit]:
             for repo, group in groupby(rows, lambda row: row.repo):
                 for commit in corpus.commits(repo, (row.sha for row in group)):
-                    messages.append(commit.message)
+                    headers.append(replace(commit, files=()))
                     yield commit
 
-        return cls(rows, messages, Examples.of(commits()))
+        return cls(rows, headers, Examples.of(commits()))
 
     @cached_property
     def repos(self) -> np.ndarray:
@@ -47,9 +53,7 @@ class Dataset:
 
     @cached_property
     def folds(self) -> np.ndarray:
-        """Whole repositories are held out, along with forks, whose names start alike."""
-        names = (row.repo.partition("/")[2][:6] for row in self.rows)
-        return np.array([zlib.crc32(name.encode()) % FOLDS for name in names])
+        return np.array([fold_of(row.repo) for row in self.rows])
 
     def share(self, chosen: np.ndarray, most: float) -> np.ndarray:
         """Weights for the chosen rows, so that no repository counts for more than `most` rows."""

@@ -2,6 +2,7 @@
 
 import random
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -62,7 +63,9 @@ def training_rows(corpus: Corpus) -> Iterator[Row]:
     fixes = known_fixes(corpus)
     for repo in trainable(corpus):
         if repo in fixes:
-            rows = corpus.remember(f"sample {repo}", partial(_sample, corpus, repo, fixes[repo]))
+            labels = repr(sorted((sha, sorted(cwes)) for sha, cwes in fixes[repo].items()))
+            key = f"sample {repo} {zlib.crc32(labels.encode())}"
+            rows = corpus.remember(key, partial(_sample, corpus, repo, fixes[repo]))
             yield from (Row(repo, sha, kind, tuple(cwes)) for sha, kind, cwes in rows)
 
 

@@ -64,7 +64,7 @@ class Fitted(NamedTuple):
 
 def fit(data: Dataset, vocabulary: Vocabulary, bag: Bag, rows: sparse.csr_matrix) -> Fitted:
     is_chore = _is_chore(data)
-    cites = np.array([bool(_ADVISORY.search(message)) for message in data.messages]) & ~is_chore
+    cites = np.array([bool(_ADVISORY.search(c.message)) for c in data.headers]) & ~is_chore
     is_random, is_suspect = data.kinds == "random", data.kinds == "suspect"
     labels = Labels(
         np.sqrt(data.share((data.kinds == "fix") & ~is_chore, 30)),
@@ -97,7 +97,7 @@ def fit(data: Dataset, vocabulary: Vocabulary, bag: Bag, rows: sparse.csr_matrix
 def _is_chore(data: Dataset) -> np.ndarray:
     """Docs, tests, releases and version bumps may tell of a fix, but they are not it."""
     has_source = data.examples.shapes[:, SHAPE.index("source_files")] > 0
-    return ~has_source | [bool(_CHORE.search(text.partition("\n")[0])) for text in data.messages]
+    return ~has_source | [bool(_CHORE.search(commit.subject)) for commit in data.headers]
 
 
 def _readers(

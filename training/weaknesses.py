@@ -9,11 +9,13 @@ from scipy.special import log_softmax, softmax
 
 from commit_miner.review.local.bags import Arrays, Vocabulary
 from commit_miner.review.local.features import HASH_BITS, Field, Floats
+from commit_miner.review.local.weaknesses import YEARS, eras
 from training import cues
 from training.dataset import FOLDS, Dataset
 from training.matrices import quantize, rarity
 
 _FEWEST_EXAMPLES = 4
+_FEWEST_USES = 10
 _RANK = 48
 # How loudly each field speaks, in the order of `Field`.
 _EVERYTHING = (0.6, 1, 0.7, 0.7, 1.2, 0.8, 0.7, 0.7, 0.8, 1, 0.3)
@@ -36,70 +38,92 @@ class _Lesson(NamedTuple):
     offsets: Floats
 
 
+class _Cues:
+    """Our own knowledge of `cwes`, as matrices."""
+
+    def __init__(self, cwes: list[str], vocabulary: Vocabulary, idf: Floats) -> None:
+        families = np.array([[cwe in each for cwe in cwes] for each in cues.FAMILIES], np.float32)
+        self.kin = np.minimum(families.T @ families, 1) * (1 - np.eye(len(cwes), dtype=np.float32))
+        self.own = np.array([[cwe == cued for cwe in cwes] for cued in cues.WORDS], np.float32)
+        loudness = idf**2 * np.array(_CUES, np.float32)[vocabulary >> HASH_BITS]
+        self.table = (sparse.diags(loudness) @ cues.counter(vocabulary, list(Field))).tocsr()
+
+    def found_in(self, rows: sparse.csr_matrix) -> Floats:
+        """How strongly each row hints at each CWE."""
+        return np.sqrt((rows.sign() @ self.table).toarray()) @ self.own
+
+
 def fit(data: Dataset, vocabulary: Vocabulary, rows: sparse.csr_matrix, chances: Floats) -> Fitted:
     """`chances` of being a security fix pick out unlabelled fixes whose message names a CWE."""
-    counts = Counter(cwe for row in data.rows for cwe in row.cwes)
-    common = {cwe for cwe, count in counts.items() if count >= _FEWEST_EXAMPLES}
-    cwes = sorted(common | set(cues.WORDS), key=cues.number)
-    is_known = np.array([not set(row.cwes).isdisjoint(cwes) for row in data.rows])
-    known = np.flatnonzero(is_known)
-    truth = _shares(np.array([[cwe in data.rows[i].cwes for cwe in cwes] for i in known]))
-    weights = np.sqrt(data.share(is_known, 20))[known]
-    prior = np.log(weights @ truth + 1)
+    cwes, known, truth, weights = _answers(data)
+    idf, fields, folds = rarity(rows), vocabulary >> HASH_BITS, data.folds[known]
+    prior, lore = np.log(weights @ truth + 1), _Cues(cwes, vocabulary, idf)
+    cued = lore.found_in(rows[known])
+    opinions = [np.broadcast_to(prior, truth.shape), cued, cued @ lore.kin]
 
-    families = np.array([[cwe in family for cwe in cwes] for family in cues.FAMILIES], np.float32)
-    kin = np.minimum(families.T @ families, 1) * (1 - np.eye(len(cwes), dtype=np.float32))
-    own = np.array([[cwe == cued for cwe in cwes] for cued in cues.WORDS], np.float32)
-    idf, fields = rarity(rows), vocabulary >> HASH_BITS
-    loudness = idf**2 * np.array(_CUES, np.float32)[fields]
-    cue_table = sparse.diags(loudness) @ cues.counter(vocabulary, list(Field))
-    cued = np.sqrt((rows[known].sign() @ cue_table).toarray())
-    hints = [np.broadcast_to(prior, truth.shape), cued @ own, cued @ own @ kin]
-    offsets = np.tensordot(_blend(hints, truth, weights), hints, 1)
-
-    softened = 0.85 * truth + 0.15 * _shares(truth @ (kin * np.exp(prior) + np.eye(len(cwes))))
+    # One reader learns what the cues leave out. A fix is also a faint example of its CWE's kin.
+    targets = 0.85 * truth + 0.15 * _shares(truth @ (lore.kin * np.exp(prior) + np.eye(len(cwes))))
+    offsets = np.tensordot(_blend(opinions, truth, weights), opinions, 1)
+    labelled = _Lesson(known, targets, weights, offsets)
+    # Another reads only the diff, so it can also learn from what messages say.
     likely = np.flatnonzero((chances > 0.005) & np.isin(data.kinds, ["random", "suspect"]))
-    in_message = sparse.diags(fields <= Field.MESSAGE, dtype=np.float32) @ cue_table
-    said = np.sqrt((rows[likely].sign() @ in_message).toarray()) @ own
-    guessed = softmax(0.7 * prior + 1.6 * said, axis=1)
-    is_clear = guessed.max(axis=1) > 0.35
-    labelled = _Lesson(known, softened, weights, offsets)
-    widened = _Lesson(
-        np.r_[known, likely[is_clear]],
-        np.r_[softened, guessed[is_clear]],
-        np.r_[weights, np.full(is_clear.sum(), 0.4)],
-        np.broadcast_to(prior, (len(known) + is_clear.sum(), len(cwes))),
-    )
+    said = lore.found_in(rows[likely] @ sparse.diags(fields <= Field.MESSAGE, dtype=np.float32))
+    widened = _widen(labelled, likely, softmax(0.7 * prior + 1.6 * said, axis=1), prior)
 
     uses = np.bincount(rows[widened.index].indices, minlength=len(vocabulary))
-    columns = np.flatnonzero(uses >= 10)
-    rows, folds = rows[:, columns], data.folds[known]
-    opinions, readers = [], []
-    for lesson, volume, epochs in ((labelled, _EVERYTHING, 6), (widened, _DIFF, 4)):
-        scale = (idf * np.array(volume, np.float32)[fields])[columns]
-        opinion = np.zeros(truth.shape)
+    columns = np.flatnonzero(uses >= _FEWEST_USES)
+    rows, readers = rows[:, columns], []
+    for lesson, loudness, epochs in ((labelled, _EVERYTHING, 6), (widened, _DIFF, 4)):
+        scale = (idf * np.array(loudness, np.float32)[fields])[columns]
+        readers.append(_descend(rows, scale, lesson, lesson.weights > 0, epochs))
+        opinions.append(np.zeros(truth.shape))
         for fold in range(FOLDS):
             reader = _descend(rows, scale, lesson, data.folds[lesson.index] != fold, epochs)
-            opinion[folds == fold] = rows[known[folds == fold]] @ reader
-        opinions.append(opinion)
-        readers.append(_descend(rows, scale, lesson, lesson.weights > 0, epochs))
+            opinions[-1][folds == fold] = rows[known[folds == fold]] @ reader
 
-    blend = _blend(hints + opinions, truth, weights)
-    embedding, output = _factor(np.tensordot(blend[3:], readers, 1), rows[widened.index])
-    cue_columns = np.flatnonzero(cue_table.getnnz(axis=1))
+    blend = _blend(opinions, truth, weights)
+    logits = np.tensordot(blend, opinions, 1)
+    era = eras([data.headers[index].timestamp for index in known])
+    found, expected = truth * weights[:, None], softmax(logits, axis=1) * weights[:, None]
+    for fold in range(FOLDS):
+        is_in = folds != fold
+        logits[~is_in] += _fashion(era[is_in], found[is_in], expected[is_in])[era[~is_in]]
+
+    of_prior, of_cues, of_kin, *of_readers = blend
+    embedding, output = _factor(np.tensordot(of_readers, readers, 1), rows[widened.index])
+    cue_output = of_cues * lore.own + of_kin * lore.own @ lore.kin
+    cue_columns = np.flatnonzero(lore.table.getnnz(axis=1))
     arrays = {
         "cwes": np.array([cues.number(cwe) for cwe in cwes]),
         "reported_as": np.array([cues.number(cues.COVERED_BY.get(cwe, cwe)) for cwe in cwes]),
         "vocabulary": vocabulary[columns],
         "embedding": embedding,
         "cue_vocabulary": vocabulary[cue_columns],
-        "cue_weights": cue_table.tocsr()[cue_columns].toarray().astype(np.float16),
-        "output": np.vstack([output, blend[1] * own + blend[2] * own @ kin]).astype(np.float32),
-        "bias": (blend[0] * prior).astype(np.float32),
+        "cue_weights": lore.table[cue_columns].toarray().astype(np.float16),
+        "output": np.vstack([output, cue_output]).astype(np.float32),
+        "biases": (of_prior * prior + _fashion(era, found, expected)).astype(np.float32),
     }
-    orders = np.argsort(-np.tensordot(blend, hints + opinions, 1), axis=1)[:, :5]
-    rankings = {int(i): [cwes[at] for at in order] for i, order in zip(known, orders, strict=True)}
-    return Fitted(arrays, rankings)
+    ranked = np.array(cwes)[np.argsort(-logits, axis=1)[:, :5]]
+    return Fitted(arrays, dict(zip(known.tolist(), ranked.tolist(), strict=True)))
+
+
+def _answers(data: Dataset) -> tuple[list[str], np.ndarray, Floats, np.ndarray]:
+    """The CWEs worth learning, and the index, shares and weight of each row that has one."""
+    counts = Counter(cwe for row in data.rows for cwe in row.cwes)
+    common = {cwe for cwe, count in counts.items() if count >= _FEWEST_EXAMPLES}
+    cwes = sorted(common | set(cues.WORDS), key=cues.number)
+    is_known = np.array([not set(row.cwes).isdisjoint(cwes) for row in data.rows])
+    known = np.flatnonzero(is_known)
+    truth = _shares(np.array([[cwe in data.rows[i].cwes for cwe in cwes] for i in known]))
+    return cwes, known, truth, np.sqrt(data.share(is_known, 20))[known]
+
+
+def _widen(lesson: _Lesson, index: np.ndarray, guesses: Floats, prior: Floats) -> _Lesson:
+    is_clear = guesses.max(axis=1) > 0.35
+    targets = np.r_[lesson.targets, guesses[is_clear]]
+    weights = np.r_[lesson.weights, np.full(is_clear.sum(), 0.4)]
+    index = np.r_[lesson.index, index[is_clear]]
+    return _Lesson(index, targets, weights, np.broadcast_to(prior, targets.shape))
 
 
 def _shares(counts: np.ndarray) -> Floats:
@@ -116,6 +140,12 @@ def _blend(opinions: list[Floats], truth: Floats, weights: np.ndarray) -> np.nda
         return -weights @ (truth * logs).sum(axis=1), np.tensordot(stacked, errors)
 
     return optimize.minimize(loss, np.zeros(len(opinions)), jac=True, method="L-BFGS-B").x
+
+
+def _fashion(era: np.ndarray, found: Floats, expected: Floats) -> Floats:
+    """By year and CWE, the log of how much more often it was given than the model expects."""
+    nearness = np.exp(-0.5 * ((np.arange(len(YEARS))[:, None] - era) / 1.5) ** 2)
+    return np.log((nearness @ found + 3) / (nearness @ expected + 3))
 
 
 def _descend(

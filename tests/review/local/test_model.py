@@ -126,3 +126,12 @@ def test_reasons_name_the_telling_word_and_hunk(model):
     (colour,), (escape,), (tested,) = why.hunks
     assert escape == 1
     assert max(colour, tested) < 0.5
+
+
+def test_a_date_tilts_the_cwe_but_never_the_security_score(model):
+    change = commit("Fix a buffer overflow", GUARD)
+    stamps = (1_300_000_000, 1_750_000_000, 253_402_300_799, None)
+    old, new, far, undated = model.predict([replace(change, timestamp=at) for at in stamps])
+    assert old.probabilities["security_fix"] == new.probabilities["security_fix"]
+    assert old.cwe_ranking[0] == "CWE-119" != new.cwe_ranking[0]
+    assert far == undated

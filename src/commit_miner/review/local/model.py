@@ -67,7 +67,7 @@ class Model:
         )
         shape = shapes(commits)
         security = self._security.predict(for_security, shape)[:, None]
-        shares = self._weaknesses.predict(for_weaknesses, cues)
+        shares = self._weaknesses.predict(for_weaknesses, cues, [c.timestamp for c in commits])
         changes = self._changes.predict(commits, for_changes, shape)
         table = np.hstack([security, security * self._named(shares), changes])
         bug_fix = list(self.cutoffs).index("bug_fix")

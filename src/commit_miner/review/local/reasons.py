@@ -17,6 +17,8 @@ _WORDS = 6
 _MESSAGE_BYTES = 20_000
 _HUNKS_AT_ONCE = 500
 _NOT_SOURCE = 3
+# These earn weight as halves of phrases, and explain nothing alone.
+_FILLERS = {"and", "are", "can", "could", "for", "from", "may", "not", "than", "that", "the", "via"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
         if weights[index] <= max(weights.max() / 3, 0) or len(found) == _WORDS:
             break
         word = text[tokens.starts[index] : tokens.ends[index]].decode(errors="ignore")
-        if len(word) > 2 and word.isalpha():
+        if len(word) > 2 and word.isalpha() and word.lower() not in _FILLERS:
             found.setdefault(word.lower(), word)
     return tuple(found.values())
 
