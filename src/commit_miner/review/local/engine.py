@@ -46,6 +46,11 @@ class LocalEngine:
 
 def _review(job: Job) -> list[Review]:
     commits = read_commits(job.repository, job.shas, first_parent=job.first_parent)
+    return review_commits(commits, job)
+
+
+def review_commits(commits: Iterable[Commit], job: Job, *, explain: bool = True) -> list[Review]:
+    """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
     model = Model.load()
     scorer = Scorer("local", model.name, dict(model.cutoffs)).at(job.threshold)
     reviews = []
@@ -53,7 +58,7 @@ def _review(job: Job) -> list[Review]:
         readable = [_readable(commit, job.rules) for commit in group]
         for commit, prediction in zip(readable, model.predict(readable), strict=True):
             review = _assemble(commit, prediction, scorer, job.rules)
-            if review.type in SECURITY_TYPES:
+            if explain and review.type in SECURITY_TYPES:
                 why = model.explain(commit)
                 evidence = tuple(sections_of(commit, why.hunks))
                 review = replace(review, reasons=why.words, evidence=evidence)
