@@ -25,9 +25,11 @@ def measure(command: Sequence[object], *, codes: Sequence[int] = (0,)) -> Measur
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(list(map(str, command)), **quiet) as process:
         while process.poll() is None:
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, AttributeError):
                 top = psutil.Process(process.pid)
-                family = [top, *top.children(recursive=True)]
+                # Between fork and exec a child shows its parent's memory, and must not count.
+                started = (c for c in top.children(True) if c.cmdline() != c.parent().cmdline())
+                family = [top, *started]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.2)

@@ -136,21 +136,26 @@ class SavedScan:
         return dict(Scans(self._database).sources().values())
 
 
+def is_flagged(review: Review) -> bool:
+    """Whether the model or a person takes it for a security fix."""
+    return review.type in SECURITY_TYPES or _decision(review) == "confirm"
+
+
 def rank(reviews: Iterable[Review]) -> list[Review]:
     """The likely security fixes among `reviews`, best first."""
-
-    def decision(review: Review) -> str | None:
-        return review.verdict.decision if review.verdict else None
-
     return sorted(
-        _once(r for r in reviews if r.type in SECURITY_TYPES or decision(r) == "confirm"),
+        _once(filter(is_flagged, reviews)),
         key=lambda review: (
-            decision(review) == "reject",
-            decision(review) != "confirm",
+            _decision(review) == "reject",
+            _decision(review) != "confirm",
             review.type != SECURITY_FIX,
             -review.probabilities.get("security_fix", 0),
         ),
     )
+
+
+def _decision(review: Review) -> str | None:
+    return review.verdict.decision if review.verdict else None
 
 
 def _once(reviews: Iterable[Review]) -> list[Review]:

@@ -56,6 +56,10 @@ def _blocks(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
             *ended, rest = (tail + chunk).split(_SEPARATOR)
             rest, tail = rest[: -len(_SEPARATOR)], rest[-len(_SEPARATOR) :]
             for index, piece in enumerate((*ended, rest)):
+                if 0 < index < len(ended):  # Whole within this chunk, as most are.
+                    head, _, hunks = piece.partition(_FIRST_HUNK)
+                    yield head, b"@@%b\n" % hunks if hunks else b""
+                    continue
                 if patch.tell():
                     patch.write(piece)
                 else:

@@ -65,8 +65,15 @@ def query_page(
     with _open(call, id_) as saved:
         reviews: Iterable[Review] = (r for r in saved.reviews(filters) if allows(r.source))
         if ranked:
-            reviews = sorted(reviews, key=lambda r: -r.probabilities.get("security_fix", -1))
-        page, paging = _page(reviews, offset, limit)
+            # Only scores are sorted, so that a long history's reviews are never all in memory.
+            order = sorted(
+                ((r.probabilities.get("security_fix", -1), r.sha) for r in reviews),
+                key=lambda pair: -pair[0],
+            )
+            top, paging = _page(order, offset, limit)
+            page = [saved.review(sha, filters) for _, sha in top]
+        else:
+            page, paging = _page(reviews, offset, limit)
         unreviewed = saved.info.total - saved.info.classified
         rows = list(map(_row, page))
         return {"scan": saved.info.id, "commits": rows, **paging, "unreviewed": unreviewed}

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TextIO
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ from commit_miner.review import labels
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.saved import SavedScan, rank
+from commit_miner.saved import SavedScan, is_flagged, rank
 
 _UNFINISHED = (labels.FAILED, labels.NOT_ANALYZED)
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])")
@@ -21,10 +22,30 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])")
 _LIVE = re.compile(r"[@$]|[#!]\d|:[\w+-]+:|://|www\.|gh-\d|mailto:|xmpp:", re.IGNORECASE)
 
 
+class _Sorted:
+    """One pass over a scan. Only flagged reviews are kept; the rest become lines at once."""
+
+    def __init__(self, scan: SavedScan, filters: Filters) -> None:
+        self.flagged: list[Review] = []
+        self.lines = defaultdict[str, list[str]](list)
+        self.ends: list[Review] = []
+        self.models, self.sources, self.count = set[str](), set[str](), 0
+        for review in scan.reviews(filters):
+            self.count += 1
+            self.ends[1:] = [review]
+            self.sources.add(review.source)
+            self.models.update([review.scorer.model] if review.scorer else [])
+            if is_flagged(review):
+                self.flagged.append(review)
+            else:
+                self.lines[review.type].append(_item(scan, review))
+
+
 def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:
-    reviews = list(scan.reviews(filters))
-    paragraphs = (*_opening(scan, filters, reviews), *_sections(scan, filters, reviews))
-    out.write("\n\n".join(paragraphs) + "\n")
+    reviews = _Sorted(scan, filters)
+    paragraphs = chain(_opening(scan, filters, reviews), _sections(scan, filters, reviews))
+    out.write(f"{next(paragraphs)}\n")
+    out.writelines(f"\n{paragraph}\n" for paragraph in paragraphs)
 
 
 def inert(text: str) -> str:
@@ -44,18 +65,18 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def _opening(scan: SavedScan, filters: Filters, reviews: Sequence[Review]) -> Iterator[str]:
+def _opening(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[str]:
     info = scan.info
     yield f"# {inert(short_name(scan, info.source))}: {inert(str(scan.options))}"
     span = ""
-    if len(reviews) > 1 and not filters and len({review.source for review in reviews}) == 1:
-        span = f", from {_commit(scan, reviews[-1])} to {_commit(scan, reviews[0])}"
-    models = sorted({review.scorer.model for review in reviews if review.scorer})
+    if reviews.count > 1 and not filters and len(reviews.sources) == 1:
+        span = f", from {_commit(scan, reviews.ends[-1])} to {_commit(scan, reviews.ends[0])}"
+    models = sorted(reviews.models)
     engine = f"{scan.options.engine} engine" + f" ({inert(', '.join(models))})" * bool(models)
     yield f"{count(info.total, 'commit')}{span}. Scan `{info.id[:8]}`, {engine}."
     if filters:
-        hidden = info.total - len(reviews)
-        yield f"**Filtered:** {len(reviews):,} matched `{filters}`; {hidden:,} hidden."
+        hidden = info.total - reviews.count
+        yield f"**Filtered:** {reviews.count:,} matched `{filters}`; {hidden:,} hidden."
     if unfinished := [f"{n:,} {name}" for name, n in info.statuses.items() if name != "complete"]:
         yield f"> **Not complete:** {', '.join(unfinished)}. A fix may be among them."
     if info.error:
@@ -65,20 +86,14 @@ def _opening(scan: SavedScan, filters: Filters, reviews: Sequence[Review]) -> It
         yield "\n".join(["| Type | Commits |", "|---|--:|", *rows])
 
 
-def _sections(scan: SavedScan, filters: Filters, reviews: Sequence[Review]) -> Iterator[str]:
+def _sections(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[str]:
     def listing(heading: str, listed: Sequence[Review]) -> Iterator[str]:
-        if listed:
-            yield f"{heading} ({len(listed):,})"
-            yield "\n".join(_item(scan, review, with_source=is_fleet) for review in listed)
+        return _listing(heading, [_item(scan, review) for review in listed])
 
-    is_fleet = any(review.source != scan.info.source for review in reviews)
-    ranked, by_type = rank(reviews), defaultdict[str, list[Review]](list)
+    ranked, by_type = rank(reviews.flagged), reviews.lines
     rejected = [r for r in ranked if r.verdict and r.verdict.decision == "reject"]
     fixes = ranked[: len(ranked) - len(rejected)]
     placed = {review.sha for review in ranked}
-    for review in reviews:
-        if review.sha not in placed:
-            by_type[review.type].append(review)
 
     yield from listing("## Likely security fixes", fixes)
     if fixes:
@@ -87,17 +102,24 @@ def _sections(scan: SavedScan, filters: Filters, reviews: Sequence[Review]) -> I
         yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
     yield from listing("## Flagged, then rejected", rejected)
     # The ranking holds one copy of a fix that several repositories of a fleet picked.
-    copies = [review for type_ in labels.SECURITY_TYPES for review in by_type.pop(type_, [])]
+    copies = [review for review in reviews.flagged if review.sha not in placed]
     yield from listing("## Copies of the above in other repositories", copies)
-    yield from listing("## Not reviewed", [r for t in _UNFINISHED for r in by_type.pop(t, [])])
-    yield from listing("## Bug fixes", by_type.pop(labels.BUG_FIX, []))
+    yield from _listing("## Not reviewed", [r for t in _UNFINISHED for r in by_type.pop(t, [])])
+    yield from _listing("## Bug fixes", by_type.pop(labels.BUG_FIX, []))
     if by_type:
         yield f"## Other changes ({sum(map(len, by_type.values())):,})"
     for type_ in labels.TYPES:
-        yield from listing(f"### {type_}", by_type.get(type_, []))
+        yield from _listing(f"### {type_}", by_type.get(type_, []))
 
 
-def _item(scan: SavedScan, review: Review, *, with_source: bool) -> str:
+def _listing(heading: str, lines: Sequence[str]) -> Iterator[str]:
+    if lines:
+        yield f"{heading} ({len(lines):,})"
+        yield "\n".join(lines)
+
+
+def _item(scan: SavedScan, review: Review) -> str:
+    with_source = review.source != scan.info.source
     is_unread = review.status == "pending" and not review.message
     subject = "Awaiting review" if is_unread else inert(review.subject.strip())
     remarks = [

@@ -9,7 +9,7 @@ from commit_miner.review.filters import Filters
 from commit_miner.review.labels import DECIDING_IDS
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.saved import SavedScan, rank
+from commit_miner.saved import SavedScan, is_flagged, rank
 
 _ROWS = 20
 _BAR = 24
@@ -20,21 +20,27 @@ _LOCAL_SCORES = (
 
 def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> Iterator[str]:
     """`command` is how to call the program so that it finds this scan."""
-    matches = list(scan.reviews(filters)) if filters or scan.info.total <= _ROWS else []
-    ranked = rank(matches) if filters else scan.security_fixes()
+    flagged, others, matched = list[Review](), list[Review](), 0
+    for review in scan.reviews(filters) if filters or scan.info.total <= _ROWS else ():
+        matched += 1
+        if is_flagged(review):
+            flagged.append(review)
+        elif len(others) < _ROWS:
+            others.append(review)
+    ranked = rank(flagged) if filters else scan.security_fixes()
     fixes = [r for r in ranked if not r.verdict or r.verdict.decision != "reject"]
     if fixes:
-        yield from _table("Likely security fixes", fixes, scan, style)
+        yield from _table("Likely security fixes", fixes, len(fixes), scan, style)
         if scan.options.engine != "jev":
             yield style(_LOCAL_SCORES, "dim")
     elif scan.info.classified and not filters:
         yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
     if len(fixes) < len(ranked):
         yield f"{count(len(ranked) - len(fixes), 'rejected commit')} hidden."
-    shown = {review.sha for review in ranked}
-    if others := [review for review in matches if review.sha not in shown]:
-        yield from ("", *_table("Other commits" if ranked else "Commits", others, scan, style))
-    yield from ("", *totals(scan, filters, len(matches), style), "")
+    if others:
+        title = "Other commits" if ranked else "Commits"
+        yield from ("", *_table(title, others, matched - len(flagged), scan, style))
+    yield from ("", *totals(scan, filters, matched, style), "")
     show = f"{command} show {scan.info.id[:8]}"
     steps = {
         f"{command} resume {scan.info.id[:8]}": _has_work(scan),
@@ -80,10 +86,12 @@ def _has_work(scan: SavedScan) -> bool:
     return bool(scan.info.statuses["failed"] or scan.info.statuses["pending"])
 
 
-def _table(title: str, reviews: Sequence[Review], scan: SavedScan, style: Style) -> Iterator[str]:
+def _table(
+    title: str, reviews: Sequence[Review], total: int, scan: SavedScan, style: Style
+) -> Iterator[str]:
     rows = reviews[:_ROWS]
-    part = f"first {len(rows)} of " if len(rows) < len(reviews) else ""
-    yield style(f"{title} ({part}{len(reviews):,})", "bold")
+    part = f"first {len(rows)} of " if len(rows) < total else ""
+    yield style(f"{title} ({part}{total:,})", "bold")
     kinds = [" ".join([review.type, *_likeliest_cwe(review)]) for review in rows]
     width = max(map(len, [*kinds, "TYPE / CWE"]))
     yield style(f"  {'COMMIT':<12}{'DATE':<12}SCORE  {'TYPE / CWE':<{width}}  MESSAGE", "dim")

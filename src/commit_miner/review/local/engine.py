@@ -12,8 +12,8 @@ from commit_miner.review.local.model import Model, Prediction
 from commit_miner.review.local.workers import cores, spread
 from commit_miner.review.records import Coverage, Review, Scorer, Usage
 
-_COMMITS_PER_TASK = 500
-_BYTES_PER_PREDICTION = 4 << 20
+_SMALLEST_TASK, _LARGEST_TASK = 250, 1000
+_BYTES_PER_PREDICTION = 1 << 19
 
 
 class LocalEngine:
@@ -32,16 +32,22 @@ class LocalEngine:
         return frozenset(Model.load().cutoffs)
 
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
-        starts = range(0, len(job.shas), _COMMITS_PER_TASK)
-        tasks = (
-            replace(job, shas=job.shas[i : i + _COMMITS_PER_TASK], finished=()) for i in starts
-        )
-        processes = min(self._processes, len(starts))
+        processes = min(self._processes, len(job.shas) // _SMALLEST_TASK)
+        tasks = _tasks(job, max(processes, 1))
         if processes < 2:
             yield from map(_review, tasks)
             return
         with closing(spread(_review, tasks, processes)) as batches:
             yield from (batch or () for batch in batches)
+
+
+def _tasks(job: Job, processes: int) -> Iterator[Job]:
+    """Long runs keep Git's caches warm, and short ones at the end let all cores finish together."""
+    start = 0
+    while (left := len(job.shas) - start) > 0:
+        size = min(max(left // (2 * processes), _SMALLEST_TASK), _LARGEST_TASK)
+        yield replace(job, shas=job.shas[start : start + size], finished=())
+        start += size
 
 
 def _review(job: Job) -> list[Review]:
@@ -71,7 +77,7 @@ def _groups(commits: Iterable[Commit]) -> Iterator[list[Commit]]:
     group, size = list[Commit](), 0
     for commit in commits:
         group.append(commit)
-        size += sum(len(file.patch) for file in commit.files)
+        size += len(commit.message) + sum(len(file.patch) for file in commit.files)
         if size >= _BYTES_PER_PREDICTION:
             yield group
             group, size = [], 0
