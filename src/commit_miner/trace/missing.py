@@ -11,14 +11,13 @@ from commit_miner.options import EngineName, Options
 from commit_miner.review.engine import Engine, Job
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED, SECURITY_TYPES
-from commit_miner.review.local.engine import LocalEngine
+from commit_miner.review.local.engine import LocalEngine, review_commits
 from commit_miner.review.records import Review, Usage
 from commit_miner.saved import DataDir
 from commit_miner.store import Answers, Database, Verdicts
 from commit_miner.trace.backports.comparison import Comparison, Finding
 from commit_miner.trace.backports.sides import find_sides
 from commit_miner.trace.progress import Progress, silent
-from commit_miner.trace.scoring import score
 
 
 @dataclass(frozen=True)
@@ -119,8 +118,8 @@ def _compare(
     def on_read(commits: list[Commit]) -> None:
         nonlocal compared
         compared += len(commits)
-        if isinstance(engine, LocalEngine):
-            keep(score(commits))
+        if isinstance(engine, LocalEngine):  # Reading the diffs again would double the time.
+            keep(review_commits(commits, Job(repository, ()), explain=False))
         progress(compared, total, "comparing")
 
     findings = comparison.findings(on_read)
