@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, replace
 from typing import Any, Self
@@ -145,11 +146,15 @@ class Scan:
         """Reviews by their position in the scan."""
         source, clones = Source.parse(self.before.info.source), self._database.clones
         repository = source.open(clones, refresh=not source.is_cloned(clones))
-        self._link_reverts(repository)
-        if positions := self._reviews.unfinished():
-            finished = self._reviews.shas("complete")
-            job = job_for(repository, list(positions), self.before.options, finished)
-            yield from self._judge(job, positions)
+        positions, finished = self._reviews.unfinished(), self._reviews.shas("complete")
+        job = job_for(repository, list(positions), self.before.options, finished)
+        # Git looks for reverts while the engine starts, and is done before a review is handed on.
+        with ThreadPoolExecutor(1) as helper, closing(self._judge(job, positions)) as batches:
+            linking = helper.submit(self._link_reverts, repository)
+            for batch in batches:
+                linking.result()
+                yield batch
+            linking.result()
 
     def _link_reverts(self, repository: Repository) -> None:
         shas = self._reviews.shas()

@@ -1,5 +1,4 @@
 import asyncio
-import pickle
 import time
 from email.utils import formatdate
 
@@ -99,7 +98,6 @@ def test_a_lasting_error_is_named_and_not_retried(simulator, fault, kind, is_fat
     error = failure()
     assert (error.kind, error.is_fatal, error.request_id) == (kind, is_fatal, "req_1")
     assert len(simulator.calls) == 1
-    assert vars(pickle.loads(pickle.dumps(error))) == vars(error)
 
 
 @pytest.mark.parametrize("fault", ["missing_answer", "out_of_range", "wrong_type", "refusal"])

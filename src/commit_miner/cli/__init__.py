@@ -1,5 +1,6 @@
 """The command line: arguments in, words out."""
 
+import gc
 import io
 import os
 import sys
@@ -102,6 +103,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Records hold no cycles, so frequent collection only costs time.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:

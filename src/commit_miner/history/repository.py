@@ -20,10 +20,7 @@ _SEALED = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_OPTIONAL_LOCKS": "0",
-    # With glibc, Git otherwise spends a sixth of its time returning memory and asking for it again.
-    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
-    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
-    "MALLOC_TOP_PAD_": str(4 << 20),
+    **git.KEEP_MEMORY,
 }
 _SETTINGS = [
     *("-c", f"core.attributesFile={os.devnull}"),

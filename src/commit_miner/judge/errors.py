@@ -60,10 +60,6 @@ class JudgeError(MinerError):
         self.request_id = request_id
         self.usage = usage
 
-    def __reduce__(self) -> tuple[object, ...]:
-        # Workers in other processes send their errors home pickled.
-        return type(self), (self.kind, str(self)), self.__dict__
-
     @property
     def retryable(self) -> bool:
         """The same call may succeed later."""

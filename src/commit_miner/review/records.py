@@ -1,8 +1,8 @@
 """What is known about a commit once an engine has judged it."""
 
+import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -148,7 +148,7 @@ class Review:
         """The committer's date in UTC, as `YYYY-MM-DD`; empty if it was not read."""
         if self.timestamp is None:
             return ""
-        return datetime.fromtimestamp(self.timestamp, UTC).date().isoformat()
+        return time.strftime("%Y-%m-%d", time.gmtime(self.timestamp))
 
     @property
     def is_reviewed(self) -> bool:

@@ -131,7 +131,8 @@ class Reviews:
     def _read(self, where: str, values: Sequence[object], index: str = "") -> Iterator[Review]:
         # Pages keep memory flat, and no read transaction stays open while the caller works.
         sql = f"""
-            SELECT position, entries.source, entries.sha, entries.status, scorer, scores, detail,
+            SELECT position, entries.source, entries.sha, entries.status, entries.type,
+                entries.labels, scorer, scores, detail,
                 (SELECT review FROM evidence WHERE review = entries.review), (
                 SELECT group_concat(source) FROM holders
                 WHERE scan = entries.scan AND sha = entries.sha AND source != entries.source)
@@ -140,7 +141,19 @@ class Reviews:
         after = -1
         while rows := self._database.query(sql, [self._scan, after, *values]):
             after = rows[-1][0]
-            for _, source, sha, status, scorer, scores, detail, evidence, holders in rows:
+            for (
+                _,
+                source,
+                sha,
+                status,
+                type_,
+                labels,
+                scorer,
+                scores,
+                detail,
+                evidence,
+                holders,
+            ) in rows:
                 rest = {
                     "status": status,
                     "evidence_key": evidence,
@@ -152,8 +165,11 @@ class Reviews:
                     )
                 if detail is None:
                     yield Review(sha, **rest)
-                else:
-                    yield encoding.decode(sha, self._scorer(scorer), scores, detail, **rest)
+                    continue
+                review = encoding.decode(sha, self._scorer(scorer), scores, detail, **rest)
+                # Its Type and labels were worked out when it was saved.
+                vars(review).update(type=type_, labels=tuple(labels.split()))
+                yield review
 
     def _annotations(self, sha: str, source: int) -> dict[str, Any]:
         if source not in self._fates:

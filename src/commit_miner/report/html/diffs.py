@@ -22,11 +22,12 @@ class Candidate(NamedTuple):
     sha: str
     source: str
     risk: float
+    evidence_key: int | None
 
     @property
     def review(self) -> Review:
         """Enough of it to look the diff up."""
-        return Review(self.sha, source=self.source)
+        return Review(self.sha, source=self.source, evidence_key=self.evidence_key)
 
 
 def size_limit(commits: int) -> int:
@@ -36,7 +37,9 @@ def size_limit(commits: int) -> int:
 
 def candidates(reviews: Sequence[Review], start: int) -> list[Candidate]:
     return [
-        Candidate(position, r.sha, r.source, r.probabilities.get("security_fix", -1))
+        Candidate(
+            position, r.sha, r.source, r.probabilities.get("security_fix", -1), r.evidence_key
+        )
         for position, r in enumerate(reviews, start)
         if r.files or not r.is_reviewed
     ]

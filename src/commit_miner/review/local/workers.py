@@ -4,6 +4,7 @@
 module with the working directory on the path, where a scanned repository could plant a module.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -17,6 +18,7 @@ from itertools import islice
 from typing import IO, Any, TypeVar, cast
 
 from commit_miner.errors import MinerError
+from commit_miner.history.git import KEEP_MEMORY
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -71,7 +73,7 @@ class _Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | KEEP_MEMORY,
             start_new_session=True,  # Ctrl+C is the parent's to handle.
         )
         self._tasks, self._results = cast(
@@ -109,6 +111,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 def _serve() -> None:
     """Answer tasks until the parent closes the pipes, or dies."""
+    gc.set_threshold(100_000)  # Records hold no cycles, so frequent collection only costs time.
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, task = pickle.load(sys.stdin.buffer)
