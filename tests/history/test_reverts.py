@@ -48,6 +48,13 @@ def test_landing_again_and_being_reverted_again(repo, fix, message):
     assert fate_of(fix, repo) == (last, None)
 
 
+def test_a_copy_from_before_the_revert_is_no_relanding(repo, fix):
+    copy = repo.commit(FIX)
+    revert = repo.commit(f"Back out\n\nThis reverts commit {fix}.")
+    assert fate_of(fix, repo) == (revert, None)
+    assert fate_of(copy, repo) == (None, None)
+
+
 def test_a_later_scan_tells_an_earlier_one(repo, fix, run, rows):
     first = scripted_scan(repo, {}).info.id
     revert = repo.commit(f"Back out\n\nThis reverts commit {fix}.")

@@ -1,6 +1,7 @@
 """Which commits undo another, and which land an undone one again."""
 
 import re
+from bisect import insort
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -80,7 +81,7 @@ def _reverts(repository: Repository, shas: Sequence[str]) -> Iterator[Link]:
             quoted[commit.sha] = _gist(match[1])
     # A revert typed by hand, or of a commit since rebased, names only a subject.
     waiting: dict[str, str] = {}
-    for sha, _, subject in _log(repository, list(quoted)) if quoted else ():
+    for sha, *_, subject in _log(repository, list(quoted)) if quoted else ():
         if revert := waiting.pop(_gist(subject), None):
             yield Link(revert, "reverts", sha)
         if sha in quoted:
@@ -95,33 +96,29 @@ def _relands(
     revert_of = {link.target: link.sha for link in links if link.kind == "reverts"}
     involved = [*revert_of, *revert_of.values()]
     commits = {commit.sha: commit for commit in read_headers(repository, involved)}
-    undone: dict[str, list[str]] = {}
-    for sha in sorted(revert_of, key=lambda sha: -(commits[sha].timestamp or 0)):
-        undone.setdefault(_gist(commits[sha].subject), []).append(sha)
-    for sha, author, subject in _log(repository, revisions) if undone else ():
+    # For each subject, the reverted commits that had it, by when they were reverted.
+    undone: dict[str, list[tuple[int, str]]] = {}
+    for target, revert in revert_of.items():
+        if (time := commits[revert].timestamp) is not None:
+            insort(undone.setdefault(_gist(commits[target].subject), []), (time, target))
+    passed = set[str]()
+    for sha, time_text, author, subject in _log(repository, revisions) if undone else ():
+        if sha in commits:
+            passed.add(sha)
         marked = _RELAND.fullmatch(subject)
         gist = _gist(marked[1] if marked else subject)
-        for target in undone.get(gist, ()):
+        # Asking Git about ancestry would cost a walk for each pair, so order and time stand in.
+        for time, target in reversed(undone.get(gist, ())):
+            is_later = revert_of[target] not in passed and time <= int(time_text or 0)
             is_repeat = author == commits[target].author and len(gist.split()) >= _TELLING_WORDS
-            if (
-                sha != target
-                and (marked or is_repeat)
-                and _follows(repository, sha, revert_of[target])
-            ):
+            if sha != target and is_later and (marked or is_repeat):
                 yield Link(sha, "relands", target)
                 break
 
 
-def _follows(repository: Repository, sha: str, ancestor: str) -> bool:
-    try:
-        return not repository.run("rev-list", "--max-count=1", ancestor, f"^{sha}")
-    except git.GitError:  # The revert was lost to a force-push.
-        return False
-
-
 def _log(repository: Repository, revisions: Sequence[str]) -> Iterator[list[str]]:
-    """Sha, author and subject of each non-merge commit, newest first."""
-    options = ("--stdin", "--no-merges", "--format=%H%x00%an%x00%s")
+    """Sha, time, author and subject of each non-merge commit, newest first."""
+    options = ("--stdin", "--no-merges", "--format=%H%x00%ct%x00%an%x00%s")
     rest = b""
     for chunk in repository.stream("log", *options, stdin=git.lines(revisions)):
         whole, _, rest = (rest + chunk).rpartition(b"\n")
