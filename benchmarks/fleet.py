@@ -16,7 +16,7 @@ if __name__ == "__main__":
     floor = sum(measure(["git", "-C", source, "log", "-p"]).seconds for source in sources)
     with tempfile.TemporaryDirectory() as folder:
         command = [PROGRAM, "--data-dir", folder, "fleet", listing, "--all"]
-        seconds, peak = measure(command, codes=(0, 1))
+        seconds, peak, _ = measure(command, codes=(0, 1))
         commits = commit_miner.list_scans(data_dir=folder)[0].classified
         size = Database(folder).path.stat().st_size
         print(f"{len(sources)} repositories, {commits:,} commits; git log -p {floor:.1f} s")

@@ -6,37 +6,39 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import PROGRAM, measure, median_ms
+from benchmarks.measure import PROGRAM, measure, median_ms, seconds
 
 
 def compare(repository: str, runs: int, peers: list[str]) -> None:
-    floors, scans = [], []
-    for _ in range(runs):
-        floors.append(measure(["git", "-C", repository, "log", "-p"]).seconds)
-        with tempfile.TemporaryDirectory() as folder:
-            miner = [PROGRAM, "--data-dir", folder]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        whole = ["--all", "-o", folder / "out.csv"]
+        floors, scans = [], []
+        for run in range(runs + 1):
+            miner = [PROGRAM, "--data-dir", str(folder / str(run))]
             scan = [*miner, "scan", repository, "--engine", "local"]
-            scans.append(measure([*scan, "--all", "-o", Path(folder, "out.csv")], codes=(0, 1)))
-            if len(scans) == runs:
-                floor = statistics.median(floors)
-                first = statistics.median(scan.seconds for scan in scans)
-                print(f"{repository}\n  git log -p       {floor:7.2f} s")
-                peak = max(scan.megabytes for scan in scans)
-                print(f"  scan and CSV     {first:7.2f} s  {first / floor:.2f}x  {peak:.0f} MB")
-                afterwards(miner, scan, Path(folder), first)
+            if run < runs:
+                floors.append(seconds(["git", "-C", repository, "log", "-p"]))
+                scans.append(seconds([*scan, *whole], codes=(0, 1)))
+        floor, first = statistics.median(floors), statistics.median(scans)
+        _, peak, resident = measure([*scan, *whole], codes=(0, 1))
+        print(f"{repository}\n  git log -p       {floor:7.2f} s")
+        print(f"  scan and CSV     {first:7.2f} s  {first / floor:.2f}x")
+        print(f"  memory           {peak:7.0f} MB; resident sets add up to {resident:.0f} MB")
+        afterwards(miner, scan, folder, first)
     for peer in peers:
         name, command = peer.split("=", 1)
-        seconds = measure([word.format(repository) for word in shlex.split(command)]).seconds
-        print(f"  {name:<16} {seconds:7.2f} s  {seconds / first:.2f}x the scan")
+        taken = seconds([word.format(repository) for word in shlex.split(command)])
+        print(f"  {name:<16} {taken:7.2f} s  {taken / first:.2f}x the scan")
 
 
 def afterwards(miner: list[str], scan: list[str], folder: Path, first: float) -> None:
     for extension in ("csv", "jsonl", "md", "html"):
-        seconds, peak = measure([*miner, "export", "-o", folder / f"out.{extension}"])
-        print(f"  export {extension:<9} {seconds:7.2f} s  {peak:.0f} MB")
+        taken, peak, _ = measure([*miner, "export", "-o", folder / f"out.{extension}"])
+        print(f"  export {extension:<9} {taken:7.2f} s  {peak:.0f} MB")
     for flag in ("--all", "--new"):
-        seconds = measure([*scan, flag], codes=(0, 1)).seconds
-        print(f"  rescan {flag:<9} {seconds:7.2f} s  {seconds / first:.2f} of the first")
+        taken = seconds([*scan, flag], codes=(0, 1))
+        print(f"  rescan {flag:<9} {taken:7.2f} s  {taken / first:.2f} of the first")
     for name, command in {
         "one commit": [*scan, "--commit", "HEAD", "--no-cache"],
         "--help": [*miner, "--help"],

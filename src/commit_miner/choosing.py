@@ -74,5 +74,5 @@ def earlier_work(database: Database, source: Source, options: Options) -> Earlie
     return Earlier(
         scans[-1].shas(),
         {sha for scan in scans for sha in scan.shas("complete", "partial")},
-        {sha for scan in scans for sha in scan.unfinished()},
+        {sha for scan in scans for sha in scan.shas("failed", "pending")},
     )

@@ -13,10 +13,13 @@ from commit_miner.choosing import choose, earlier_work, reverts_since
 from commit_miner.engines import create_engine, job_for
 from commit_miner.history import Repository, Source
 from commit_miner.options import Options
-from commit_miner.review.engine import Engine, Job
+from commit_miner.review.engine import Engine
 from commit_miner.review.records import Review, Usage
 from commit_miner.saved import DataDir, SavedScan
 from commit_miner.store import Answers, Database, Members, Reviews, Scans
+
+_COMMITS_PER_JOB = 40_000
+_LONG_HISTORY = 20_000
 
 
 def scan(
@@ -146,30 +149,37 @@ class Scan:
         """Reviews by their position in the scan."""
         source, clones = Source.parse(self.before.info.source), self._database.clones
         repository = source.open(clones, refresh=not source.is_cloned(clones))
-        positions, finished = self._reviews.unfinished(), self._reviews.shas("complete")
-        job = job_for(repository, list(positions), self.before.options, finished)
+        key = self._scans.source_key(self.before.info.source)
         # Git looks for reverts while the engine starts, and is done before a review is handed on.
-        with ThreadPoolExecutor(1) as helper, closing(self._judge(job, positions)) as batches:
-            linking = helper.submit(self._link_reverts, repository)
+        with ThreadPoolExecutor(1) as helper, closing(self._judge(repository, key)) as batches:
+            linking = helper.submit(self._link_reverts, repository, key)
+            if self.total > _LONG_HISTORY:
+                linking.result()  # So long a walk needs the memory that the engine would take.
             for batch in batches:
                 linking.result()
                 yield batch
             linking.result()
 
-    def _link_reverts(self, repository: Repository) -> None:
+    def _link_reverts(self, repository: Repository, key: int) -> None:
         shas = self._reviews.shas()
         # A rescan that ends at HEAD and has nothing new can hold no new revert either.
         if shas and (self.done < self.total or repository.find_commits(["HEAD"]) != shas[:1]):
-            key = self._scans.source_key(self.before.info.source)
             links = reverts_since(repository, self.before.options, shas, self._scans.links(key))
             self._scans.add_links(key, links)
 
     def _judge(
-        self, job: Job, positions: Mapping[str, int]
+        self, repository: Repository, source: int
     ) -> Generator[Mapping[int, Review], None, None]:
-        with closing(self.engine.review(job)) as batches:
-            for batch in batches:
-                yield {positions[review.sha]: review for review in batch}
+        """Review one source's unfinished commits, a slice at a time to keep memory flat."""
+        options = self.before.options
+        # A cascade picks its top share from all the commits together.
+        is_cascade = options.engine == "cascade"
+        finished = self._reviews.shas("complete", source=source) if is_cascade else ()
+        for positions in self._reviews.unfinished(source, None if is_cascade else _COMMITS_PER_JOB):
+            job = job_for(repository, list(positions), options, finished)
+            with closing(self.engine.review(job)) as batches:
+                for batch in batches:
+                    yield {positions[review.sha]: review for review in batch}
 
 
 def _recipe(options: Options, engine: Engine) -> int | None:

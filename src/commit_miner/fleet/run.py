@@ -5,11 +5,10 @@ import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from commit_miner.engines import create_engine, job_for
+from commit_miner.engines import create_engine
 from commit_miner.errors import MinerError
 from commit_miner.fleet import tasks
 from commit_miner.fleet.cluster import Cluster
@@ -160,27 +159,24 @@ class Fleet(Scan):
 
     def _review_with_jev(self) -> Batches:
         for part in self._parts(None):
+            source = self._names[part.source.name]
             try:
                 repository = tasks.open_holding(part)
             except MinerError as error:
-                yield self._positioned(Done(part, error=str(error)))
+                self._members.set_error(source, str(error))
                 continue
-            finished = self._reviews.shas("complete", source=self._names[part.source.name])
-            job = job_for(repository, list(part.positions), self._options, finished)
-            yield from self._judge(job, part.positions)
+            yield from self._judge(repository, source)
 
     def _parts(self, size: int | None) -> Iterator[Part]:
+        clones, engine = self._database.clones, self.engine.description
         for member in self._members.all():
-            positions = iter(self._reviews.unfinished(member.source).items())
-            while part := dict(islice(positions, size)):
+            for positions in self._reviews.unfinished(member.source, size):
                 try:
                     source = self._source(member)
                 except MinerError as error:
                     self._members.set_error(member.source, str(error))
                     break
-                yield Part(
-                    source, self._options, self._database.clones, part, self.engine.description
-                )
+                yield Part(source, self._options, clones, positions, engine)
 
     def _positioned(self, done: Done) -> dict[int, Review]:
         if done.error:

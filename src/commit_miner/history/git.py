@@ -9,13 +9,6 @@ from typing import IO, cast
 
 from commit_miner.errors import MinerError
 
-# With glibc, a busy process otherwise spends a sixth of its time handing memory back and forth.
-KEEP_MEMORY = {
-    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
-    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
-    "MALLOC_TOP_PAD_": str(2 << 20),
-}
-
 _CHUNK = 1 << 16
 _WITHHELD = ("GIT_", "TYPESAFE_", "JEV_")
 

@@ -20,14 +20,17 @@ _SEALED = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_OPTIONAL_LOCKS": "0",
-    **git.KEEP_MEMORY,
+    # With glibc, Git otherwise spends a sixth of its time returning memory and asking for it again.
+    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
+    "MALLOC_TOP_PAD_": str(2 << 20),
 }
 _SETTINGS = [
     *("-c", f"core.attributesFile={os.devnull}"),
     *("-c", "core.useReplaceRefs=false"),
     *("-c", "core.fsmonitor=false"),
     # Git would otherwise map whole packs into each of its processes.
-    *("-c", "core.packedGitLimit=32m"),
+    *("-c", "core.packedGitLimit=24m"),
     *("-c", "core.packedGitWindowSize=4m"),
     *("-c", "core.deltaBaseCacheLimit=48m"),
 ]

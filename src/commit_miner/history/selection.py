@@ -1,5 +1,6 @@
 """Choosing which commits to read."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -95,8 +96,8 @@ def select(repository: Repository, selection: Selection, after: Sequence[str] = 
     # Git's own --since stops at the first old commit, so a skewed clock would hide newer ones.
     first = (selection.since - _EPOCH).days * _DAY if selection.since else 0
     last = ((selection.until - _EPOCH).days + 1) * _DAY if selection.until else float("inf")
-    rows = map(str.split, listing.decode().splitlines())
-    return [sha for time, sha in rows if first <= int(time) < last][: selection.count]
+    rows = map(bytes.split, io.BytesIO(listing))
+    return [sha.decode() for time, sha in rows if first <= int(time) < last][: selection.count]
 
 
 def _named(repository: Repository, names: Sequence[str]) -> list[str]:

@@ -46,12 +46,15 @@ class Reviews:
             taken = "SELECT count(review) FROM entries WHERE scan = ? AND position >= ?"
             return int(sql.execute(taken, [self._scan, start]).fetchone()[0])
 
-    def unfinished(self, source: int | None = None) -> dict[str, int]:
-        """The position of each commit that is not complete, in history order."""
-        sql = f"""SELECT sha, position FROM entries INDEXED BY unfinished
-            WHERE scan = ?1 AND status != 'complete' AND {"source = ?2" if source else "?2 IS NULL"}
-            ORDER BY position"""
-        return self._database.gather(dict, sql, [self._scan, source])
+    def unfinished(self, source: int, size: int | None) -> Iterator[dict[str, int]]:
+        """The positions of a source's commits that are not complete, `size` at a time."""
+        sql = """SELECT sha, position FROM entries INDEXED BY unfinished
+            WHERE scan = ? AND source = ? AND status != 'complete' AND position > ?
+            ORDER BY position LIMIT ?"""
+        after = -1
+        while part := self._database.gather(dict, sql, [self._scan, source, after, size or -1]):
+            after = max(part.values())
+            yield part
 
     def shas(self, *statuses: str, source: int | None = None) -> list[str]:
         """The commits in history order, or those with one of these statuses."""

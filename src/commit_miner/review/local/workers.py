@@ -18,7 +18,6 @@ from itertools import islice
 from typing import IO, Any, TypeVar, cast
 
 from commit_miner.errors import MinerError
-from commit_miner.history.git import KEEP_MEMORY
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -59,6 +58,8 @@ def spread(
             running |= {pool.submit(call, task) for task in islice(waiting, len(done))}
             for future in sorted(done, key=lambda future: future.exception() is not None):
                 yield future.result()
+                del future  # It holds its result, which must not outlive the caller's use of it.
+            done.clear()
     finally:
         for worker in workers:
             worker.kill()
@@ -73,7 +74,7 @@ class _Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | KEEP_MEMORY,
+            env=os.environ | _ONE_THREAD,
             start_new_session=True,  # Ctrl+C is the parent's to handle.
         )
         self._tasks, self._results = cast(
