@@ -138,7 +138,7 @@ class SavedScan:
 
 def is_flagged(review: Review) -> bool:
     """Whether the model or a person takes it for a security fix."""
-    return review.type in SECURITY_TYPES or _decision(review) == "confirm"
+    return review.type in SECURITY_TYPES or review.decision == "confirm"
 
 
 def rank(reviews: Iterable[Review]) -> list[Review]:
@@ -146,16 +146,12 @@ def rank(reviews: Iterable[Review]) -> list[Review]:
     return sorted(
         _once(filter(is_flagged, reviews)),
         key=lambda review: (
-            _decision(review) == "reject",
-            _decision(review) != "confirm",
+            review.decision == "reject",
+            review.decision != "confirm",
             review.type != SECURITY_FIX,
             -review.probabilities.get("security_fix", 0),
         ),
     )
-
-
-def _decision(review: Review) -> str | None:
-    return review.verdict.decision if review.verdict else None
 
 
 def _once(reviews: Iterable[Review]) -> list[Review]:

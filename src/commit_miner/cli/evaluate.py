@@ -47,7 +47,7 @@ def evaluate(labels: str, format: str, **settings: Any) -> None:
             data_dir=console.data_dir(),
             on_start=lambda engine: console.notice(f"Evaluating the {engine.description}"),
             on_progress=lambda done, total, usage: update(
-                done, total, cost(usage) if usage.requests else ""
+                done, total, cost(usage.usd) if usage.requests else ""
             ),
             **settings,
         )

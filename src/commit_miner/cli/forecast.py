@@ -8,7 +8,7 @@ from commit_miner.engines import create_paid_engine, job_for
 from commit_miner.history import Source
 from commit_miner.options import Options
 from commit_miner.report.jsonl import line
-from commit_miner.report.text import clean, count
+from commit_miner.report.text import clean, cost, count
 from commit_miner.store import Answers, Database
 
 
@@ -35,7 +35,7 @@ def forecast(database: Database, source: Source, options: Options, *, show_reque
             about,
             f"  Requests  {plan.requests:,} ({plan.cache_hits:,} more are cached)",
             f"  Tokens    {plan.tokens:,}",
-            f"  Cost      {'cost unavailable' if plan.usd is None else f'est. ${plan.usd:.6f}'}",
+            f"  Cost      {cost(plan.usd)}",
             f"  Time      {plan.seconds:,.0f} s",
         ]
     )

@@ -62,7 +62,7 @@ def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
                 remarks += [
                     count(usage.requests, "call"),
                     f"{usage.cache_hits:,} cached",
-                    cost(usage),
+                    cost(usage.usd),
                 ]
             update(scan.done, scan.total, " · ".join(filter(None, [*remarks, scan.activity])))
             if is_interrupted():

@@ -131,7 +131,7 @@ def missing(
         _write(map(report.upstream_record, shown))
         _notices(report.backlog_summary(backlog, len(shown)))
     if backlog.usage.requests:
-        console.notice(f"{count(backlog.usage.requests, 'request')}, {cost(backlog.usage)}")
+        console.notice(f"{count(backlog.usage.requests, 'request')}, {cost(backlog.usage.usd)}")
     if fail_on and (tripped := backlog.trips(fail_on, filters.min_probability)):
         console.notice(f"--fail-on: the branch lacks {count(len(tripped), 'matching commit')}.")
         raise click.exceptions.Exit(3)

@@ -160,7 +160,7 @@ def _row(review: Review) -> Json:
         "type": review.type,
         "cwes": review.cwes,
         "status": None if review.status == "complete" else review.status,
-        "verdict": review.verdict and review.verdict.decision,
+        "verdict": review.decision,
         "reverted_by": None if review.relanded_by else review.reverted_by,
     }
     return _without_blanks(row) | _scores(review, _HEADLINE)

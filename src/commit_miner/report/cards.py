@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from commit_miner.report.style import Style
-from commit_miner.report.text import clean, count, describe_verdict, fate, visible
+from commit_miner.report.text import clean, count, describe_verdict, fate, headline, visible
 from commit_miner.review.labels import SECURITY_TYPES
 from commit_miner.review.records import FileSummary, Review, Section
 from commit_miner.review.taxonomy import CATEGORIES
@@ -14,7 +14,7 @@ _SIGN_COLOURS = {"+": "green", "-": "red"}
 
 
 def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator[str]:
-    subject = "Awaiting review" if review.status == "pending" else clean(review.subject)
+    subject = clean(headline(review))
     yield f"{style(review.sha[:10], 'yellow')}  {style(style.fit(subject, len(_INDENT)), 'bold')}"
     scores = (f"{_name(id_)} {review.probabilities[id_]:.0%}" for id_ in review.labels)
     yield _INDENT + "  ".join([style.type(review.type), " · ".join(scores)]).rstrip()

@@ -72,7 +72,7 @@ def _heading(evaluation: Evaluation) -> Iterator[str]:
     if evaluation.models:
         yield f"Model: {clean(', '.join(evaluation.models))}"
     if (usage := evaluation.usage).requests or usage.cache_hits:
-        yield f"{count(usage.requests, 'call')}, {usage.cache_hits:,} cached, {cost(usage)}"
+        yield f"{count(usage.requests, 'call')}, {usage.cache_hits:,} cached, {cost(usage.usd)}"
     if hidden := evaluation.hidden_prefixes:
         yield f"The author's prefix was hidden in {count(hidden, 'message')}."
 

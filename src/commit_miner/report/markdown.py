@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from commit_miner.report.cards import notes
 from commit_miner.report.sources import short_name
-from commit_miner.report.text import clean, count
+from commit_miner.report.text import clean, count, headline
 from commit_miner.review import labels
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Review
@@ -91,7 +91,7 @@ def _sections(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[s
         return _listing(heading, [_item(scan, review) for review in listed])
 
     ranked, by_type = rank(reviews.flagged), reviews.lines
-    rejected = [r for r in ranked if r.verdict and r.verdict.decision == "reject"]
+    rejected = [r for r in ranked if r.decision == "reject"]
     fixes = ranked[: len(ranked) - len(rejected)]
     placed = {review.sha for review in ranked}
 
@@ -120,8 +120,7 @@ def _listing(heading: str, lines: Sequence[str]) -> Iterator[str]:
 
 def _item(scan: SavedScan, review: Review) -> str:
     with_source = review.source != scan.info.source
-    is_unread = review.status == "pending" and not review.message
-    subject = "Awaiting review" if is_unread else inert(review.subject.strip())
+    subject = inert(headline(review).strip())
     remarks = [
         *_findings(review),
         *([f"in {inert(short_name(scan, review.source))}"] if with_source else []),
@@ -138,7 +137,7 @@ def _findings(review: Review) -> Iterator[str]:
             if category.cwe in review.cwes:
                 page = f"https://cwe.mitre.org/data/definitions/{category.id.removeprefix('cwe_')}"
                 yield f"[{category.cwe}]({page}.html) {category.label}"
-    elif review.verdict and review.verdict.decision == "confirm":
+    elif review.decision == "confirm":
         yield f"*{review.type}*"
     elif review.type == labels.BUG_FIX:
         yield from (f"*{category.label}*" for category in categories if category.group == "bug")

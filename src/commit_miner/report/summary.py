@@ -28,7 +28,7 @@ def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> It
         elif len(others) < _ROWS:
             others.append(review)
     ranked = rank(flagged) if filters else scan.security_fixes()
-    fixes = [r for r in ranked if not r.verdict or r.verdict.decision != "reject"]
+    fixes = [r for r in ranked if r.decision != "reject"]
     if fixes:
         yield from _table("Likely security fixes", fixes, len(fixes), scan, style)
         if scan.options.engine != "jev":
@@ -74,7 +74,7 @@ def totals(scan: SavedScan, filters: Filters, matched: int, style: Style) -> Ite
     if scan.options.engine != "local":
         usage = info.usage
         facts += [count(usage.requests, "call"), f"{usage.cache_hits:,} cached"]
-        facts += [count(usage.input_tokens, "token"), cost(usage)]
+        facts += [count(usage.input_tokens, "token"), cost(usage.usd)]
     yield style(" · ".join(facts), "dim")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from commit_miner.review.records import Review, Usage, Verdict
+from commit_miner.review.records import Review, Verdict
 
 # Controls, line separators, marks that reorder text, and stand-ins for undecodable bytes.
 UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,8 +25,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
-def cost(usage: Usage) -> str:
-    return "cost unavailable" if usage.usd is None else f"est. ${usage.usd:.6f}"
+def cost(usd: float | None) -> str:
+    return "cost unavailable" if usd is None else f"est. ${usd:.6f}"
+
+
+def headline(review: Review) -> str:
+    """The subject, which is not known until the commit has been read."""
+    return "Awaiting review" if review.status == "pending" else review.subject
 
 
 def fate(review: Review) -> str:

@@ -45,7 +45,7 @@ def upstream_record(commit: "UpstreamCommit") -> dict[str, Any]:
         "type": review.type,
         "cwes": review.cwes,
         "security_score": review.probabilities.get("security_fix"),
-        "verdict": review.verdict.decision if review.verdict else None,
+        "verdict": review.decision,
         "state": finding.state,
         "match": finding.match,
         "how": finding.how,

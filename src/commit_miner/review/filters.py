@@ -74,7 +74,7 @@ class Filters:
         """Whether a review, already labelled at `min_probability`, passes."""
         if not self:
             return True
-        decision = review.verdict.decision if review.verdict else "none"
+        decision = review.decision or "none"
         if not review.is_reviewed or (self.verdicts and decision not in self.verdicts):
             return False
         if self.cwes and self._cwe_ids.isdisjoint(review.labels):

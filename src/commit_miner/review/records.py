@@ -151,6 +151,11 @@ class Review:
         return time.strftime("%Y-%m-%d", time.gmtime(self.timestamp))
 
     @property
+    def decision(self) -> str | None:
+        """The standing verdict's `confirm` or `reject`, if there is one."""
+        return self.verdict.decision if self.verdict else None
+
+    @property
     def is_reviewed(self) -> bool:
         return self.status in ("complete", "partial")
 

@@ -34,7 +34,7 @@ class UpstreamCommit:
         Within each, what the branch lacks comes before what it has.
         """
         review = self.review
-        decision = review.verdict.decision if review.verdict else None
+        decision = review.decision
         if decision == "confirm" or (review.type in SECURITY_TYPES and decision is None):
             group = 0
         else:

@@ -56,7 +56,7 @@ def _scan(scan: SavedScan, filters: Filters) -> dict[str, Any]:
         "Calls": f"{usage.requests:,}",
         "Cached": f"{usage.cache_hits:,}",
         "Tokens": f"{usage.input_tokens:,}",
-        "Cost": cost(usage),
+        "Cost": cost(usage.usd),
     }
     return {
         "id": info.id,
