@@ -1,11 +1,13 @@
 """Retrain the embedded model, and write its weights into the package."""
 
+import json
 from pathlib import Path
 
 import click
 import numpy as np
 
-from commit_miner.review.local.bags import WEIGHTS
+from commit_miner.review.local.card import CATEGORIES_FILE, WEIGHTS
+from commit_miner.review.local.model import Model
 from training import changes, cues, security, weaknesses
 from training.corpus import Corpus
 from training.dataset import FOLDS, Dataset, fold_of
@@ -35,6 +37,7 @@ def main(labels: Path, clones: Path, cache: Path, only: str | None) -> None:
         _LEARNED_FROM.write_text("".join(sorted({f"{row.repo}\n" for row in rows})))
     if only != "security":
         changes.train(corpus)
+    CATEGORIES_FILE.write_text(json.dumps(list(Model.load().cutoffs), indent=1) + "\n")
 
 
 def train_security(data: Dataset, weights: Path) -> None:

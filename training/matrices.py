@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from commit_miner.history import Commit
-from commit_miner.review.local.bags import Arrays, Bag, Vocabulary
+from commit_miner.review.local.bags import Arrays, Bag, Lexicon, Vocabulary
 from commit_miner.review.local.features import Field, Floats, distinct, extract, shapes
 from commit_miner.review.local.tokens import Hashes
 
@@ -41,7 +41,7 @@ class Examples:
         return ids[counts >= least]
 
     def bag(self, vocabulary: Vocabulary) -> Bag:
-        return Bag.of(self.keys, [vocabulary], len(self.shapes))[0]
+        return next(Lexicon(vocabulary).bags(self.keys, len(self.shapes)))
 
 
 def matrix(bag: Bag, width: int) -> sparse.csr_matrix:

@@ -19,7 +19,7 @@ from commit_miner.saved import DataDir, SavedScan
 from commit_miner.store import Answers, Database, Members, Reviews, Scans
 
 _COMMITS_PER_JOB = 40_000
-_LONG_HISTORY = 20_000
+_LONG_HISTORY = 60_000
 
 
 def scan(
@@ -153,12 +153,11 @@ class Scan:
         # Git looks for reverts while the engine starts, and is done before a review is handed on.
         with ThreadPoolExecutor(1) as helper, closing(self._judge(repository, key)) as batches:
             linking = helper.submit(self._link_reverts, repository, key)
-            if self.total > _LONG_HISTORY:
-                linking.result()  # So long a walk needs the memory that the engine would take.
-            for batch in batches:
-                linking.result()
-                yield batch
+            # A very long walk needs the memory that the engine would take.
+            first = next(batches, {}) if self.total <= _LONG_HISTORY else {}
             linking.result()
+            yield first
+            yield from batches
 
     def _link_reverts(self, repository: Repository, key: int) -> None:
         shas = self._reviews.shas()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from commit_miner.review.local.bags import bags_of, load_arrays
+from commit_miner.review.local.bags import Lexicon, load_arrays
 from commit_miner.review.local.features import shapes
 from commit_miner.review.local.forest import Forest
 from commit_miner.review.local.security import SecurityHead
@@ -61,7 +61,9 @@ def test_trained_weights_load_and_hold_what_they_were_taught(tmp_path):
 
     finder = SecurityHead(load_arrays(tmp_path / "security.npz"))
     namer = WeaknessHead(load_arrays(tmp_path / "weaknesses.npz"))
-    bag, *bags = bags_of(commits[:3], [finder.vocabulary, namer.vocabulary, namer.cue_vocabulary])
+    bag, *bags = Lexicon(finder.vocabulary, namer.vocabulary, namer.cue_vocabulary).read(
+        commits[:3]
+    )
     flagged = finder.predict(bag, shapes(commits[:3])) > finder.review_cutoff
     assert flagged.tolist() == [True, True, False]
     best = namer.predict(*bags, [None] * 3).argmax(axis=1)

@@ -1,6 +1,5 @@
 """The command line: arguments in, words out."""
 
-import gc
 import io
 import os
 import sys
@@ -11,6 +10,7 @@ import click
 
 from commit_miner import __version__
 from commit_miner.errors import MinerError
+from commit_miner.tuning import collect_seldom
 
 # name: (module and attribute, summary). A command's module loads only when it is run.
 COMMANDS = {
@@ -103,7 +103,8 @@ def cli() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Records hold no cycles, so frequent collection only costs time.
+    collect_seldom()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting them would outlast any use.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:

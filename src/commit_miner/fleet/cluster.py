@@ -37,7 +37,7 @@ class Cluster:
         self._client.close()
 
     def spread(
-        self, function: Callable[[AnyTask], Result], tasks: Iterable[AnyTask]
+        self, function: Callable[[AnyTask], Iterable[Result]], tasks: Iterable[AnyTask]
     ) -> Generator[Result | None, None, None]:
         """Yield results as they finish, and None each second that none does."""
         waiting, running, idle = iter(tasks), set[Any](), 0
@@ -54,14 +54,14 @@ class Cluster:
                     yield None
                 for future in done:
                     running.remove(future)
-                    name, self._homes[name], result = future.result()
-                    yield result
+                    name, self._homes[name], results = future.result()
+                    yield from results
         except (OSError, CancelledError, ImportError, self._dask.KilledWorker) as error:
             raise MinerError(
                 f"The cluster failed: {error}", "Check its logs, and that it has commit-miner."
             ) from None
 
-    def _submit(self, function: Callable[[AnyTask], Result], task: AnyTask) -> Any:
+    def _submit(self, function: Callable[[AnyTask], Iterable[Result]], task: AnyTask) -> Any:
         # The worker that last had this repository has a clone of it already.
         home = self._homes.get(task.source.name)
         near = {"workers": [home], "allow_other_workers": True} if home else {}
@@ -82,7 +82,9 @@ class _Opaque:
         self.task = task
 
 
-def _on_worker(function: Callable[[Any], Result], wrapped: _Opaque) -> tuple[str, str, Result]:
+def _on_worker(
+    function: Callable[[Any], Iterable[Result]], wrapped: _Opaque
+) -> tuple[str, str, list[Result]]:
     from distributed import get_worker
 
-    return wrapped.task.source.name, get_worker().address, function(wrapped.task)
+    return wrapped.task.source.name, get_worker().address, list(function(wrapped.task))

@@ -13,19 +13,19 @@ from commit_miner.errors import MinerError
 from commit_miner.fleet import tasks
 from commit_miner.fleet.cluster import Cluster
 from commit_miner.fleet.listing import read_sources
-from commit_miner.fleet.tasks import Done, Part, Survey, Surveyed
+from commit_miner.fleet.tasks import Failed, Part, Survey, Surveyed
 from commit_miner.history import Source
 from commit_miner.options import Options
 from commit_miner.review.engine import Engine
-from commit_miner.review.local.workers import cores, spread
 from commit_miner.review.records import Review
 from commit_miner.saved import DataDir
 from commit_miner.scanning import Scan
 from commit_miner.store import Answers, Database, Members, Scans
 from commit_miner.store.members import Member
+from commit_miner.tuning import cores
+from commit_miner.workers import spread
 
-_COMMITS_PER_PART = 1000
-_COMMITS_PER_REMOTE_PART = 5000  # Large, so that few machines clone each repository.
+_COMMITS_PER_PART = 4000  # Large, so that few machines clone each repository.
 
 Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]
 Batches = Generator[Mapping[int, Review], None, None]
@@ -145,17 +145,19 @@ class Fleet(Scan):
                 self.total += len(own)
 
     def _review(self, anywhere: Spread) -> Batches:
-        parts = self._parts(_COMMITS_PER_REMOTE_PART if self._scheduler else _COMMITS_PER_PART)
+        parts = self._parts(_COMMITS_PER_PART)
         if self._scheduler:
             parts = (replace(part, clones=None) for part in parts)
         out_of_sight: list[Part] = []
         for place, work in ((anywhere, parts), (self._here, out_of_sight)):
             with closing(place(tasks.review, work)) as results:
-                for done in results:
-                    if done and done.error and not done.part.clones:
-                        out_of_sight.append(replace(done.part, clones=self._database.clones))
+                for result in results:
+                    if not isinstance(result, Failed):
+                        yield result or {}
+                    elif result.rest.clones:
+                        self._members.set_error(self._names[result.rest.source.name], result.error)
                     else:
-                        yield self._positioned(done) if done else {}
+                        out_of_sight.append(replace(result.rest, clones=self._database.clones))
 
     def _review_with_jev(self) -> Batches:
         for part in self._parts(None):
@@ -177,11 +179,6 @@ class Fleet(Scan):
                     self._members.set_error(member.source, str(error))
                     break
                 yield Part(source, self._options, clones, positions, engine)
-
-    def _positioned(self, done: Done) -> dict[int, Review]:
-        if done.error:
-            self._members.set_error(self._names[done.part.source.name], done.error)
-        return {done.part.positions[review.sha]: review for review in done.reviews}
 
     def _source(self, member: Member) -> Source:
         return Source.parse(self._typed.get(member.name, member.name))

@@ -1,8 +1,8 @@
 """The work that a fleet hands out. Each task brings all that a machine needs to do it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from commit_miner.choosing import choose, reverts_since
@@ -49,31 +49,35 @@ class Part(Task):
 
 
 @dataclass(frozen=True)
-class Done:
-    part: Part
-    reviews: Sequence[Review] = field(default=(), repr=False)
-    error: str | None = None
+class Failed:
+    rest: Part
+    error: str
 
 
-def survey(task: Survey) -> Surveyed:
+Done = dict[int, Review]
+"""Reviews by their position in the scan."""
+
+
+def survey(task: Survey) -> Iterator[Surveyed]:
     """Fetch a repository and select its commits."""
     try:
         repository, shas = choose(task.source, task.cache, task.options)
         links = reverts_since(repository, task.options, shas, task.known_links)
-        return Surveyed(task.source.name, shas, links, task.source.web_url(repository))
+        yield Surveyed(task.source.name, shas, links, task.source.web_url(repository))
     except (MinerError, OSError) as error:
-        return Surveyed(task.source.name, error=str(error))
+        yield Surveyed(task.source.name, error=str(error))
 
 
-def review(part: Part) -> Done:
+def review(part: Part) -> Iterator[Done | Failed]:
     engine = create_engine(Options(engine="local", workers=1))
     if engine.description != part.engine:
         raise MinerError("A worker has another model", "Install one release on every machine.")
+    left = dict(part.positions)
     try:
-        job = job_for(open_holding(part), list(part.positions), part.options)
-        return Done(part, [review for batch in engine.review(job) for review in batch])
+        for batch in engine.review(job_for(open_holding(part), list(left), part.options)):
+            yield {left.pop(review.sha): review for review in batch}
     except (MinerError, OSError) as error:
-        return Done(part, error=str(error))
+        yield Failed(replace(part, positions=left), str(error))
 
 
 def open_holding(part: Part) -> Repository:

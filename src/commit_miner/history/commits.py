@@ -4,12 +4,11 @@ import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
 from commit_miner.history.opaque import LEAVE_LARGE_FILES, reveal
-from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log
+from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log, plainly_clean
 from commit_miner.history.records import Commit, FileChange
 from commit_miner.history.repository import Repository
 from commit_miner.history.roles import role_of
@@ -34,13 +33,14 @@ def read_commits(
     for start in range(0, len(shas), _COMMITS_PER_PROCESS):
         part = shas[start : start + _COMMITS_PER_PROCESS]
         headers = list(read_headers(repository, part))
-        readable = dict.fromkeys(commit.sha for commit in headers if not commit.problem)
-        with closing(_diffs(repository, list(readable), options)) as diffs:
+        clean = set[str]() if first_parent else _clean_merges(repository, headers, options)
+        unread = dict.fromkeys(c.sha for c in headers if not c.problem and c.sha not in clean)
+        with closing(_diffs(repository, list(unread), options)) as diffs:
             for commit in headers:
-                if commit.problem:
+                if commit.problem or commit.sha in clean:
                     yield commit
                     continue
-                is_repeat = readable.pop(commit.sha, True)
+                is_repeat = unread.pop(commit.sha, True)
                 files, problem = next(
                     _diffs(repository, [commit.sha], options) if is_repeat else diffs
                 )
@@ -48,7 +48,7 @@ def read_commits(
                     files = reveal(repository, files, context)
                 except GitError as error:
                     problem = f"Some of its content could not be read: {error}."
-                yield replace(commit, files=files, problem=problem)
+                yield commit.with_diff(files, problem)
 
 
 def read_headers(repository: Repository, shas: Sequence[str]) -> Iterator[Commit]:
@@ -83,6 +83,18 @@ def _headers(repository: Repository, shas: Sequence[str]) -> dict[str, Commit]:
         )
         for sha, parents, author, time, message in zip(*[fields] * 5, strict=True)
     }
+
+
+def _clean_merges(
+    repository: Repository, commits: Sequence[Commit], options: Sequence[str]
+) -> set[str]:
+    """Merges that changed nothing themselves, found without the costly search for renames."""
+    clean = set[str]()
+    if merges := [c.sha for c in commits if len(c.parents) > 1 and not c.problem]:
+        command = (*_LOG, *_PATCH, *options, "--no-renames")
+        with suppress(GitError):  # The merges that Git did not reach are read in full.
+            clean.update(plainly_clean(repository.stream(*command, stdin=git.lines(merges))))
+    return clean
 
 
 def _diffs(

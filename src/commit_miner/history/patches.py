@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import IO
 
@@ -14,6 +15,7 @@ LOG_FORMAT = "--format=diff --commit %H"
 
 _LARGEST_IN_MEMORY = 16 << 20
 _FIRST_HUNK = b"\n@@"
+_NO_BLOB = b"0" * 40
 _SPECIAL_MODE = re.compile(rb"^(?:index|mode|new file|deleted file) .*\b1([26])0000\b", re.M)
 _BLOBS = re.compile(rb"\nindex (\w+)[\w,]*\.\.(\w+)")
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
@@ -29,11 +31,26 @@ def parse_log(chunks: Iterable[bytes]) -> Iterator[tuple[str, tuple[FileChange, 
                 yield sha, tuple(files)
             sha, files = header.split()[1].decode(), []
         elif header.startswith(b"git "):
-            files.append(_file_change(header, patch, _path_in(header)))
+            files.append(_file_change(header, patch, _path_in(header.partition(b"\n")[0])))
         elif header.startswith(b"cc "):
             files.extend(_resolution(header, patch))
     if sha:
         yield sha, tuple(files)
+
+
+def plainly_clean(chunks: Iterable[bytes]) -> Iterator[str]:
+    """In a log of merges without renames, those that would have no files with renames either."""
+    sha = ""
+    for header, patch in _blocks(chunks):
+        if header.startswith(b"commit "):
+            if sha:
+                yield sha
+            sha = header.split()[1].decode()
+        # A file that one side lacks may have another name there.
+        elif sha and (_NO_BLOB in header or any(_resolution(header, patch))):
+            sha = ""
+    if sha:
+        yield sha
 
 
 def hunks_in(chunks: Iterable[bytes]) -> bytes:
@@ -83,9 +100,10 @@ def _drained(patch: IO[bytes]) -> bytes:
     return whole
 
 
-def _path_in(header: bytes) -> str:
+@lru_cache(maxsize=1 << 14)
+def _path_in(line: bytes) -> str:
     """Without a rename the line is `git a/PATH b/PATH`, so its second half is the path."""
-    both = header.partition(b"\n")[0][len(b"git ") :]
+    both = line[len(b"git ") :]
     return _unquote(both[len(both) // 2 + 1 :])[len("b/") :]
 
 
@@ -103,9 +121,9 @@ def _file_change(header: bytes, patch: bytes, path: str) -> FileChange:
         change = "added"
     elif b"\ndeleted file mode" in header:
         change = "deleted"
-    elif rename := _RENAME.search(header):
+    elif b"\nrename from" in header and (rename := _RENAME.search(header)):
         change, old_path, path = "renamed", _unquote(rename[1]), _unquote(rename[2])
-    if b"0000" in header and (mode := _SPECIAL_MODE.search(header)):
+    if (b"120000" in header or b"160000" in header) and (mode := _SPECIAL_MODE.search(header)):
         content, patch = "symlink" if mode[1] == b"2" else "submodule", b""
     elif not patch and b"\nBinary files " in header:
         content = "binary"

@@ -96,6 +96,10 @@ class Commit:
     is_missing: bool = False
     """Not even the message could be read."""
 
+    def with_diff(self, files: tuple[FileChange, ...], problem: str | None) -> "Commit":
+        about = (self.sha, self.parents, self.author, self.timestamp, self.message)
+        return Commit(*about, files, problem)
+
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]

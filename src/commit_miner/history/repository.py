@@ -8,6 +8,7 @@ from pathlib import Path
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
+from commit_miner.tuning import KEEP_MEMORY
 
 _BLANK = Path(__file__).with_name("blank")
 
@@ -20,10 +21,7 @@ _SEALED = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_OPTIONAL_LOCKS": "0",
-    # With glibc, Git otherwise spends a sixth of its time returning memory and asking for it again.
-    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
-    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
-    "MALLOC_TOP_PAD_": str(2 << 20),
+    **KEEP_MEMORY,
 }
 _SETTINGS = [
     *("-c", f"core.attributesFile={os.devnull}"),

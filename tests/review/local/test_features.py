@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from commit_miner.history import FileChange, Role
 from commit_miner.review.local import features
-from commit_miner.review.local.bags import bags_of
+from commit_miner.review.local.bags import Bag, Lexicon
 from commit_miner.review.local.features import HASH_BITS, Field, distinct, extract
 from commit_miner.review.local.tokens import CODE, PROSE, Tokens, digest
 from tests.review.local.samples import ESCAPE, GUARD, commit, file
@@ -102,7 +102,23 @@ def test_features_do_not_depend_on_the_batch(batch):
 
 def test_a_bag_holds_each_known_feature_once():
     known = keys(commit("Check length", GUARD)).astype(np.uint32)
-    (bag,) = bags_of([commit("Other", ESCAPE), commit("Check length", GUARD, GUARD)], [known])
+    (bag,) = Lexicon(known).read([commit("Other", ESCAPE), commit("Check length", GUARD, GUARD)])
     second = bag.columns[bag.cells >= len(Field)]
     assert second.tolist() == list(range(len(known)))
     assert bag.sizes[0].sum() < len(known) / 2
+
+
+def test_a_lexicon_finds_what_each_vocabulary_holds_however_crowded_its_buckets():
+    random = np.random.default_rng(0)
+    vocabularies = [np.unique(random.integers(0, 20_000, 300, np.uint32)) for _ in range(3)]
+    asked = np.arange(30_000, dtype=np.uint64)
+    for vocabulary, bag in zip(vocabularies, Lexicon(*vocabularies).bags(asked, 1), strict=True):
+        assert bag.columns.tolist() == list(range(len(vocabulary)))
+
+
+@pytest.mark.parametrize("rows", [0, 1, 255, 256, 257, 5000])
+def test_weights_of_one_byte_add_up_exactly(rows):
+    random = np.random.default_rng(rows)
+    weights = np.array([[-128, 127, 0, -1] * 2, [-128, 127, 5, 9] * 2], np.int8)
+    bag = Bag(1, np.sort(random.integers(0, 3, rows)), random.integers(0, 2, rows))
+    assert (bag.reduce(np.add, weights) == bag.reduce(np.add, weights.astype(np.float32))).all()

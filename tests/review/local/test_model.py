@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from commit_miner.review.labels import SECURITY_FIX, SECURITY_TYPES, labels_of, type_of
+from commit_miner.review.local.card import judged_categories
 from commit_miner.review.local.model import Model
 from commit_miner.review.taxonomy import CATEGORIES, CWES
 from tests.review.local.samples import COLOUR, ESCAPE, GUARD, commit, file
@@ -28,6 +29,7 @@ def judge(model, change):
 def test_it_judges_only_categories_of_the_taxonomy_and_every_listed_cwe(model):
     assert {"security_fix", "bug_fix", *(cwe.id for cwe in CWES)} <= set(model.cutoffs)
     assert set(model.cutoffs) <= set(CATEGORIES)
+    assert set(model.cutoffs) == judged_categories()
 
 
 @pytest.mark.parametrize(

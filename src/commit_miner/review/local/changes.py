@@ -11,7 +11,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from commit_miner.history import Commit
-from commit_miner.review.local.bags import WEIGHTS, Arrays, Bag, Vocabulary, load_arrays
+from commit_miner.review.local.bags import Arrays, Bag, Vocabulary, load_arrays
+from commit_miner.review.local.card import WEIGHTS
 from commit_miner.review.local.features import Field, Floats
 from commit_miner.review.local.makeup import makeups
 from commit_miner.review.prefixes import stated_categories

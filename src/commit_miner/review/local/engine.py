@@ -1,19 +1,19 @@
 """The embedded engine: the model in the wheel, run over batches of commits on every core."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 
-from commit_miner.history import Commit, PathRules, read_commits
-from commit_miner.review.engine import Job, summarize
-from commit_miner.review.evidence import sections_of
-from commit_miner.review.labels import SECURITY_TYPES
-from commit_miner.review.local.model import Model, Prediction
-from commit_miner.review.local.workers import cores, spread
-from commit_miner.review.records import Coverage, Review, Scorer, Usage
+from commit_miner.history import read_commits
+from commit_miner.review.engine import Job
+from commit_miner.review.local.card import judged_categories, model_name
+from commit_miner.review.records import Review, Usage
+from commit_miner.tuning import cores
+from commit_miner.workers import spread
 
-_SMALLEST_TASK, _LARGEST_TASK = 250, 1000
-_BYTES_PER_PREDICTION = 1 << 19
+_SMALLEST_TASK, _LARGEST_TASK = 250, 4000
+_REVIEWS_PER_BATCH = 500
 
 
 class LocalEngine:
@@ -25,19 +25,18 @@ class LocalEngine:
 
     @property
     def description(self) -> str:
-        return f"the local engine ({Model.load().name}): no code leaves this machine"
+        return f"the local engine ({model_name()}): no code leaves this machine"
 
     @property
     def categories(self) -> frozenset[str]:
-        return frozenset(Model.load().cutoffs)
+        return judged_categories()
 
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         processes = min(self._processes, len(job.shas) // _SMALLEST_TASK)
-        tasks = _tasks(job, max(processes, 1))
         if processes < 2:
-            yield from map(_review, tasks)
+            yield from _review(job)
             return
-        with closing(spread(_review, tasks, processes)) as batches:
+        with closing(spread(_review, _tasks(job, processes), processes)) as batches:
             yield from (batch or () for batch in batches)
 
 
@@ -50,64 +49,10 @@ def _tasks(job: Job, processes: int) -> Iterator[Job]:
         start += size
 
 
-def _review(job: Job) -> list[Review]:
-    commits = read_commits(job.repository, job.shas, first_parent=job.first_parent)
-    return review_commits(commits, job)
+def _review(job: Job) -> Iterator[list[Review]]:
+    # Only a process that judges pays for NumPy and the weights.
+    from commit_miner.review.local.reviewer import review_commits
 
-
-def review_commits(commits: Iterable[Commit], job: Job, *, explain: bool = True) -> list[Review]:
-    """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
-    model = Model.load()
-    scorer = Scorer("local", model.name, dict(model.cutoffs)).at(job.threshold)
-    reviews = []
-    for group in _groups(commits):
-        readable = [_readable(commit, job.rules) for commit in group]
-        for commit, prediction in zip(readable, model.predict(readable), strict=True):
-            review = _assemble(commit, prediction, scorer, job.rules)
-            if explain and review.type in SECURITY_TYPES:
-                why = model.explain(commit)
-                evidence = tuple(sections_of(commit, why.hunks))
-                review = replace(review, reasons=why.words, evidence=evidence)
-            reviews.append(review)
-    return reviews
-
-
-def _groups(commits: Iterable[Commit]) -> Iterator[list[Commit]]:
-    """Many commits at once suit numpy, but a run of huge ones must not fill memory."""
-    group, size = list[Commit](), 0
-    for commit in commits:
-        group.append(commit)
-        size += len(commit.message) + sum(len(file.patch) for file in commit.files)
-        if size >= _BYTES_PER_PREDICTION:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
-def _readable(commit: Commit, rules: PathRules) -> Commit:
-    if not rules.exclude:
-        return commit
-    files = (f if rules.allows(f.path, f.role) else replace(f, patch=b"") for f in commit.files)
-    return replace(commit, files=tuple(files))
-
-
-def _assemble(commit: Commit, prediction: Prediction, scorer: Scorer, rules: PathRules) -> Review:
-    if commit.is_missing:
-        return Review.of(commit)
-    changed = sum(file.added + file.removed for file in commit.files)
-    readable = sum(file.added + file.removed for file in commit.files if file.patch)
-    read = prediction.lines_read
-    coverage = Coverage("full" if read >= readable else "selected", changed, read, read)
-    if not readable:
-        coverage = Coverage("unavailable" if commit.problem else "metadata", changed)
-    elif commit.problem:
-        coverage = coverage._replace(kind="selected")
-    return Review.of(
-        commit,
-        scorer=scorer,
-        probabilities=prediction.probabilities,
-        cwe_ranking=prediction.cwe_ranking,
-        coverage=coverage,
-        files=tuple(summarize(f, is_read=rules.allows(f.path, f.role)) for f in commit.files),
-    )
+    with closing(read_commits(job.repository, job.shas, first_parent=job.first_parent)) as commits:
+        reviews = review_commits(commits, job)
+        yield from iter(lambda: list(islice(reviews, _REVIEWS_PER_BATCH)), [])

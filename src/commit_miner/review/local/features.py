@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from commit_miner.history import Commit, Role
 from commit_miner.review.local.tokens import CODE, PROSE, Hashes, Indices, Tokens, digest, pairs
 
 Floats = NDArray[np.float32]
+_Number = TypeVar("_Number", bound=np.integer)
 
 HASH_BITS = 28
 _SLICE = 1 << 19
@@ -37,6 +38,10 @@ class Field(IntEnum):
 
 
 _FIELD_OF = {Role.SOURCE: Field.CONTEXT, Role.TEST: Field.TEST, Role.DOCS: Field.DOCS}
+_FROM_CONTEXT = np.array(
+    [Field.CONTEXT - field << HASH_BITS for field in (Field.REMOVED, Field.EDITED, Field.ADDED)],
+    np.uint64,
+)
 _GROUP_OF = {Role.SOURCE: 0, Role.TEST: 1, Role.DOCS: 2}
 _MEASURES = ("files", "added", "removed", "new_files", "deleted_files", "hunks")
 SHAPE = (
@@ -159,24 +164,21 @@ def _code_keys(texts: Sequence[_Text]) -> Hashes:
     is_changed = np.repeat(is_added | is_removed, lengths)
     words = marks | digest(tokens.words, HASH_BITS) << np.uint64(2)
     couples = marks[:-1] | digest(pairs(tokens.words), HASH_BITS) << np.uint64(2)
-    return _net(
-        np.concatenate(
-            [words[is_changed | np.repeat(is_source, lengths)], couples[is_changed[:-1]]]
-        )
-    )
+    is_read = is_changed | np.repeat(is_source, lengths)
+    return _net(np.concatenate([words[is_read], couples[is_changed[:-1]]]))
 
 
 def _net(marked: Hashes) -> Hashes:
     """Give each word of source its field, by how often it was added and removed."""
     marked.sort()
     keys, marks = marked >> np.uint64(2), marked.astype(np.uint8) & 3
-    firsts = np.flatnonzero(starts_run(keys))
-    keys = keys[firsts]
-    gain = np.add.reduceat((marks == 1).astype(np.int32) - (marks == 2), firsts)
-    is_touched = np.maximum.reduceat(marks, firsts) > 0
-    field = np.select([gain > 0, gain < 0], [Field.ADDED, Field.REMOVED], Field.EDITED)
-    shift = (Field.CONTEXT - field) * (is_touched & (_fields(keys) == Field.CONTEXT))
-    moved: Hashes = keys - (shift.astype(np.uint64) << np.uint64(HASH_BITS))
+    lasts = np.flatnonzero(np.roll(starts_run(keys), -1))
+    keys = keys.take(lasts)
+    steps = (marks == 1).view(np.int8) - (marks == 2).view(np.int8)
+    gain = np.diff(np.cumsum(steps, dtype=np.int32).take(lasts), prepend=np.int32(0))
+    # Marks sort within a word, so its last one tells whether any line with it changed.
+    is_edited = (marks.take(lasts) > 0) & (_fields(keys) == Field.CONTEXT)
+    moved: Hashes = keys - _FROM_CONTEXT.take(np.sign(gain) + 1) * is_edited
     return moved
 
 
@@ -191,7 +193,7 @@ def starts_run(values: NDArray[np.integer]) -> NDArray[np.bool]:
     return flags
 
 
-def distinct(keys: Hashes) -> Hashes:
+def distinct(keys: NDArray[_Number]) -> NDArray[_Number]:
     """Like `np.unique`, which is several times slower."""
     keys = np.sort(keys)
-    return keys[starts_run(keys)]
+    return keys.compress(starts_run(keys))

@@ -1,6 +1,5 @@
 """The embedded model: every head, over one reading of each commit."""
 
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +7,8 @@ from functools import cache
 import numpy as np
 
 from commit_miner.history import Commit
-from commit_miner.review.local.bags import WEIGHTS, bags_of, load_arrays
+from commit_miner.review.local.bags import Lexicon, load_arrays
+from commit_miner.review.local.card import WEIGHTS, model_name
 from commit_miner.review.local.changes import ChangeHeads
 from commit_miner.review.local.features import Floats, shapes
 from commit_miner.review.local.reasons import Explanation, explain
@@ -33,6 +33,12 @@ class Model:
     ) -> None:
         self.name = name
         self._security, self._weaknesses, self._changes = security, weaknesses, changes
+        self._lexicon = Lexicon(
+            security.vocabulary,
+            weaknesses.vocabulary,
+            changes.vocabulary,
+            weaknesses.cue_vocabulary,
+        )
         listed = {cwe.id: cwe.cwe for cwe in CWES if cwe.cwe in weaknesses.reported_as}
         self._listed = np.array(
             [[name == cwe for cwe in listed.values()] for name in weaknesses.reported_as],
@@ -47,11 +53,8 @@ class Model:
     @classmethod
     @cache
     def load(cls) -> "Model":
-        checksum = 0
-        for path in sorted(WEIGHTS.glob("*.npz")):
-            checksum = zlib.crc32(path.read_bytes(), checksum)
         return cls(
-            f"embedded-{checksum:08x}",
+            model_name(),
             SecurityHead(load_arrays(WEIGHTS / "security.npz")),
             WeaknessHead(load_arrays(WEIGHTS / "weaknesses.npz")),
             ChangeHeads.load(),
@@ -61,10 +64,7 @@ class Model:
         """Read every line of every patch. A commit's scores do not depend on its batch."""
         if not commits:
             return []
-        known = [head.vocabulary for head in (self._security, self._weaknesses, self._changes)]
-        for_security, for_weaknesses, for_changes, cues = bags_of(
-            commits, [*known, self._weaknesses.cue_vocabulary]
-        )
+        for_security, for_weaknesses, for_changes, cues = self._lexicon.read(commits)
         shape = shapes(commits)
         security = self._security.predict(for_security, shape)[:, None]
         shares = self._weaknesses.predict(for_weaknesses, cues, [c.timestamp for c in commits])
@@ -83,7 +83,7 @@ class Model:
         ]
 
     def explain(self, commit: Commit) -> Explanation:
-        return explain(self._security, commit)
+        return explain(self._security, self._lexicon, commit)
 
     def _named(self, shares: Floats) -> Floats:
         """The share of each listed CWE, then that of the likeliest unlisted one.

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from commit_miner.history import Commit, Role
-from commit_miner.review.local.bags import bags_of, look_up
+from commit_miner.review.local.bags import Lexicon, look_up
 from commit_miner.review.local.features import HASH_BITS, Field, Floats, prose_features
 from commit_miner.review.local.security import Reader, SecurityHead
 from commit_miner.review.local.tokens import PROSE, Hashes, Tokens
@@ -29,8 +29,9 @@ class Explanation:
     """For each file and each of its hunks, support from 0 to 1: the strongest hunk has 1."""
 
 
-def explain(head: SecurityHead, commit: Commit) -> Explanation:
-    return Explanation(_words(head, commit), _hunks(head, commit))
+def explain(head: SecurityHead, lexicon: Lexicon, commit: Commit) -> Explanation:
+    """The lexicon's first vocabulary is the head's."""
+    return Explanation(_words(head, commit), _hunks(head, lexicon, commit))
 
 
 def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
@@ -62,7 +63,7 @@ def _weights(head: SecurityHead, ids: Hashes) -> Floats:
     return weights
 
 
-def _hunks(head: SecurityHead, commit: Commit) -> list[list[float]]:
+def _hunks(head: SecurityHead, lexicon: Lexicon, commit: Commit) -> list[list[float]]:
     """Score each hunk as if it were the whole commit."""
     alone = (
         (index, replace(file, patch=f"{hunk.header}\n".encode() + hunk.body))
@@ -71,7 +72,7 @@ def _hunks(head: SecurityHead, commit: Commit) -> list[list[float]]:
     )
     scores: list[list[float]] = [[] for _ in commit.files]
     while batch := list(islice(alone, _HUNKS_AT_ONCE)):
-        (bag,) = bags_of([Commit("", files=(file,)) for _, file in batch], [head.vocabulary])
+        bag = next(lexicon.read([Commit("", files=(file,)) for _, file in batch]))
         found = bag.by_field(head.weights)[:, Field.FUNCTION :, Reader.DIFF].sum(axis=1)
         for (index, file), score in zip(batch, found.tolist(), strict=True):
             # The flaw was in source, however loudly a test or a changelog tells of it.

@@ -49,22 +49,22 @@ class Tokens(NamedTuple):
     @classmethod
     def of(cls, text: bytes, alphabet: bytes, *, has_signs: bool = False) -> "Tokens":
         """`has_signs` leaves out the first byte of each line, as a patch needs."""
-        padded = b"".join((b" ", text, b" " * _WORD))
+        padded = bytearray().join((b" ", text, b" " * _WORD))
         kinds = np.frombuffer(padded.translate(alphabet), np.uint8)
+        lowered = np.frombuffer(padded, np.uint8) | (kinds == _UPPER).view(np.uint8) * 32
         if has_signs:
-            kinds = kinds.copy()
             signs = np.flatnonzero(kinds == _NEWLINE) + 1
             kinds[signs[kinds[signs] != _NEWLINE]] = _SPACE
         before, here = kinds[:-1], kinds[1:]
         is_edge = ((here != before) & ((here != _LOWER) | (before != _UPPER))) | (here >= _BRACKET)
         edges = np.flatnonzero(is_edge)
-        kept = np.flatnonzero(here[edges[:-1]])
-        starts, ends = edges[kept], edges[1:][kept]
+        kept = np.flatnonzero(here.take(edges[:-1]) != _SPACE)
+        starts, ends = edges.take(kept), edges[1:].take(kept)
         sizes = np.minimum(ends - starts, _WORD - 1)
         # Overlapping eight-byte windows, one for each offset.
-        windows = np.ndarray(len(text) + 1, "<u8", padded.lower(), offset=1, strides=(1,))
-        words = windows[starts] & _MASKS[sizes]
-        numbers = np.flatnonzero((here[starts] == _DIGIT) & (sizes > 1))
+        windows = np.ndarray(len(text) + 1, "<u8", lowered, offset=1, strides=(1,))
+        words = windows.take(starts) & _MASKS.take(sizes)
+        numbers = np.flatnonzero((here.take(starts) == _DIGIT) & (sizes > 1))
         words[numbers] = sizes[numbers]
         return cls(starts, ends, words)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from commit_miner.history import Repository
 from commit_miner.review.engine import Job
-from commit_miner.review.local.engine import review_commits
+from commit_miner.review.local.reviewer import review_commits
 from commit_miner.review.records import Review
 from commit_miner.trace.advisories import diff_evidence as diffs
 from commit_miner.trace.advisories.outline_evidence import OutlineEvidence

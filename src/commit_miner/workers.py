@@ -4,62 +4,50 @@
 module with the working directory on the path, where a scanned repository could plant a module.
 """
 
-import gc
 import os
 import pickle
-import queue
 import signal
 import subprocess
 import sys
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from typing import IO, Any, TypeVar, cast
 
 from commit_miner.errors import MinerError
+from commit_miner.tuning import KEEP_MEMORY, ONE_THREAD, collect_seldom
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_END = ...
 
 
 def spread(
-    function: Callable[[Task], Result], tasks: Iterable[Task], processes: int
+    function: Callable[[Task], Iterable[Result]], tasks: Iterable[Task], processes: int
 ) -> Generator[Result | None, None, None]:
-    """Yield `function(task)` for each task as it finishes, and None each second that none does."""
+    """Yield all that `function` yields for each task, and None each second that nothing comes."""
     waiting = iter(tasks)
-    if not (first := list(islice(waiting, 2 * processes))):
-        return
-    workers = [_Worker() for _ in first[:processes]]
-    idle = queue.SimpleQueue[_Worker]()
-    for worker in workers:
-        idle.put(worker)
-
-    def call(task: Task) -> Result:
-        worker = idle.get()
-        try:
-            return cast("Result", worker.call(function, task))
-        finally:
-            idle.put(worker)
-
+    workers, running = list[_Worker](), dict[Future[Any], _Worker]()
     pool = ThreadPoolExecutor(processes)
     try:
-        running = {pool.submit(call, task) for task in first}
+        for task in islice(waiting, processes):
+            workers.append(worker := _Worker())
+            running[pool.submit(worker.begin, function, task)] = worker
         while running:
-            done, running = wait(running, 1, FIRST_COMPLETED)
+            done = wait(running, 1, FIRST_COMPLETED).done
             if not done:
                 yield None
-            running |= {pool.submit(call, task) for task in islice(waiting, len(done))}
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                yield future.result()
-                del future  # It holds its result, which must not outlive the caller's use of it.
-            done.clear()
+            while done:  # Failures go last, so that no finished result is lost.
+                done.remove(future := min(done, key=lambda f: f.exception() is not None))
+                worker = running.pop(future)
+                if future.result() is not _END:
+                    running[pool.submit(worker.receive)] = worker
+                    yield future.result()
+                    continue
+                for task in islice(waiting, 1):
+                    running[pool.submit(worker.begin, function, task)] = worker
     finally:
         for worker in workers:
             worker.kill()
@@ -74,16 +62,20 @@ class _Worker:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | ONE_THREAD | KEEP_MEMORY,
             start_new_session=True,  # Ctrl+C is the parent's to handle.
         )
         self._tasks, self._results = cast(
             "tuple[IO[bytes], ...]", (self.process.stdin, self.process.stdout)
         )
 
-    def call(self, function: Callable[[Any], object], task: object) -> object:
-        try:
+    def begin(self, function: Callable[[Any], object], task: object) -> object:
+        with suppress(OSError):  # If it died, that shows when nothing comes back.
             _send(self._tasks, (function, task))
+        return self.receive()
+
+    def receive(self) -> object:
+        try:
             result = pickle.load(self._results)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise MinerError("A worker process died", "Check free memory, then resume.") from None
@@ -112,15 +104,17 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 def _serve() -> None:
     """Answer tasks until the parent closes the pipes, or dies."""
-    gc.set_threshold(100_000)  # Records hold no cycles, so frequent collection only costs time.
+    collect_seldom()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, task = pickle.load(sys.stdin.buffer)
             try:
-                result = function(task)
+                for result in function(task):
+                    _send(sys.stdout.buffer, result)
+                    del result  # It may be huge.
+                _send(sys.stdout.buffer, _END)
             except MinerError as error:
-                result = error
-            _send(sys.stdout.buffer, result)
+                _send(sys.stdout.buffer, error)
     os._exit(0)
 
 
