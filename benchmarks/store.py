@@ -3,11 +3,11 @@
 import argparse
 import hashlib
 import tempfile
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import commit_miner
 from benchmarks.measure import PROGRAM, median_ms
-from commit_miner.store import Database, Reviews, Scans
+from commit_miner.store import Database, Entries, Reviews, Scans
 
 
 def fill(folder: str, repository: str, size: int) -> None:
@@ -20,9 +20,8 @@ def fill(folder: str, repository: str, size: int) -> None:
             source = scans.source_key(f"https://example.com/copy{copy}")
             key, id_ = scans.create(source, asdict(saved.options), saved.info.categories)
             with scans.running(id_):
-                reviews = Reviews(database, key)
-                reviews.add_pending(source, shas)
-                reviews.save({i: replace(r, sha=shas[i]) for i, r in enumerate(originals)})
+                Entries(database, key).add_pending(source, shas)
+                Reviews(database, key).save(dict(enumerate(originals)))
 
 
 if __name__ == "__main__":

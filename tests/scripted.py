@@ -4,8 +4,9 @@ from commit_miner.history import Source, read_commits
 from commit_miner.options import Options
 from commit_miner.review.engine import summarize
 from commit_miner.review.evidence import sections_of
-from commit_miner.review.records import Coverage, Review, Scorer, Usage
+from commit_miner.review.records import Coverage, Review, Scorer
 from commit_miner.review.taxonomy import CATEGORIES
+from commit_miner.review.usage import Usage
 from commit_miner.scanning import start
 from commit_miner.store import Database
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from commit_miner.history import Repository, Source, git, select
 from commit_miner.history.reverts import Link, find_links
 from commit_miner.options import Options
-from commit_miner.store import Database, Reviews, Scans
+from commit_miner.store import Database, Entries, Scans
 
 
 class Earlier(NamedTuple):
@@ -69,7 +69,7 @@ def reverts_since(
 def earlier_work(database: Database, source: Source, options: Options) -> Earlier | None:
     """None unless the options ask for new commits and there was an earlier scan."""
     infos = Scans(database).all(source.name) if options.new else []
-    if not (scans := [Reviews(database, info.key) for info in infos if info.total]):
+    if not (scans := [Entries(database, info.key) for info in infos if info.total]):
         return None
     return Earlier(
         scans[-1].shas(),

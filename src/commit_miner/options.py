@@ -7,7 +7,7 @@ from typing import Literal, Self, get_args
 
 from commit_miner.errors import MinerError
 from commit_miner.history import PathRules, Selection
-from commit_miner.review.records import Usage
+from commit_miner.review.usage import Usage
 
 EngineName = Literal["auto", "jev", "local", "cascade"]
 ENGINES: tuple[str, ...] = get_args(EngineName)

@@ -1,7 +1,7 @@
 """Reading a saved scan. This needs no key, model or network."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,8 +14,8 @@ from commit_miner.options import Options
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_FIX, SECURITY_TYPES, TYPES
-from commit_miner.review.records import Review, Section
-from commit_miner.store import Database, Reviews, ScanInfo, Scans
+from commit_miner.review.records import Entry, Review, Section
+from commit_miner.store import Database, Entries, Reviews, ScanInfo, Scans
 
 DataDir = str | os.PathLike[str] | None
 EVERYTHING = Filters()
@@ -40,6 +40,8 @@ class SavedScan:
         self.info = Scans(database).find(id)
         self.options = Options(**self.info.options)
         self._reviews = Reviews(database, self.info.key)
+        self._entries = Entries(database, self.info.key)
+        self._totals: dict[float, Counter[str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -49,10 +51,25 @@ class SavedScan:
 
     def reviews(self, filters: Filters = EVERYTHING) -> Iterator[Review]:
         """The reviews that pass, in history order; without filters, failed and pending too."""
+        if not filters:
+            return self._reviews.read()
+        return self.reviews_of(self.entries(filters), filters.min_probability)
+
+    def entries(self, filters: Filters = EVERYTHING) -> Iterator[Entry]:
+        """The same commits as `reviews` gives, in outline and several times faster."""
         filters.check(self.info.categories)
         if filters.min_probability is None:
-            return filter(filters.matches, self._reviews.read(filters.needed_labels))
+            return filter(filters.matches, self._entries.read(filters.needed_labels))
         return filter(filters.matches, self._relabelled(filters.min_probability))
+
+    def reviews_of(self, entries: Iterable[Entry], threshold: float | None) -> Iterator[Review]:
+        found = self._reviews.at(entry.position for entry in entries)
+        return (review.at(threshold) for review in found)
+
+    def tripping(self, gate: Filters, threshold: float | None) -> int:
+        """How many commits fail a `--fail-on` gate."""
+        entries = self._entries.read() if threshold is None else self._relabelled(threshold)
+        return sum(map(gate.trips, entries))
 
     def review(self, prefix: str, filters: Filters = EVERYTHING) -> Review:
         """The one review whose sha starts with `prefix`, among those that pass."""
@@ -80,7 +97,9 @@ class SavedScan:
         """Every commit of the scan counted by Type, at its own cutoffs or at `threshold`."""
         if threshold is None:
             return dict(self.info.types)
-        counts = Counter(review.type for review in self._relabelled(threshold))
+        if threshold not in self._totals:
+            deque(self._relabelled(threshold), 0)
+        counts = self._totals[threshold]
         return {type_: counts[type_] for type_ in TYPES if counts[type_]}
 
     def security_fixes(self, filters: Filters = EVERYTHING) -> list[Review]:
@@ -122,8 +141,13 @@ class SavedScan:
             return None
         return f"{project}/{'commits' if '//bitbucket.org/' in project else 'commit'}/{review.sha}"
 
-    def _relabelled(self, threshold: float) -> Iterator[Review]:
-        return (review.at(threshold) for review in self._reviews.read())
+    def _relabelled(self, threshold: float) -> Iterator[Entry]:
+        """Totals are nearly always wanted next, so they are counted on the way."""
+        counts = Counter[str]()
+        for entry in self._entries.relabelled(threshold):
+            counts[entry.type] += 1
+            yield entry
+        self._totals[threshold] = counts
 
     def _repository(self, source: str) -> Repository | None:
         try:

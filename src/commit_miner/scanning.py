@@ -14,9 +14,10 @@ from commit_miner.engines import create_engine, job_for
 from commit_miner.history import Repository, Source
 from commit_miner.options import Options
 from commit_miner.review.engine import Engine
-from commit_miner.review.records import Review, Usage
+from commit_miner.review.records import Review
+from commit_miner.review.usage import Usage
 from commit_miner.saved import DataDir, SavedScan
-from commit_miner.store import Answers, Database, Members, Reviews, Scans
+from commit_miner.store import Answers, Database, Entries, Members, Reviews, Scans
 
 _COMMITS_PER_JOB = 40_000
 _LONG_HISTORY = 60_000
@@ -41,7 +42,7 @@ def start(database: Database, source: Source, options: Options, engine: Engine) 
     with database.transaction():
         source_key = scans.source_key(source.name, source.web_url(repository))
         key, id_ = scans.create(source_key, asdict(options), engine.categories)
-        Reviews(database, key).add_pending(source_key, shas, _recipe(options, engine))
+        Entries(database, key).add_pending(source_key, shas, _recipe(options, engine))
     return Scan(database, id_, engine)
 
 
@@ -85,6 +86,7 @@ class Scan:
         self._database = database
         self._saved_usage = self.before.info.usage
         self._scans = Scans(database)
+        self._entries = Entries(database, self.before.info.key)
         self._reviews = Reviews(database, self.before.info.key)
         self._recipe = _recipe(self.before.options, engine)
 
@@ -100,8 +102,8 @@ class Scan:
         with closing(self._saved_batches()) as batches:
             for batch in batches:
                 seen.update(batch)
-                yield from self._reviews.at(list(batch))
-        yield from self._reviews.at([p for p in range(self.total) if p not in seen])
+                yield from self._reviews.at(sorted(batch))
+        yield from self._reviews.at(p for p in range(self.total) if p not in seen)
 
     def batches(self) -> Generator[Sequence[Review], None, None]:
         """Do the work, yielding reviews once they are saved. An empty batch is a sign of life."""
@@ -160,7 +162,7 @@ class Scan:
             yield from batches
 
     def _link_reverts(self, repository: Repository, key: int) -> None:
-        shas = self._reviews.shas()
+        shas = self._entries.shas()
         # A rescan that ends at HEAD and has nothing new can hold no new revert either.
         if shas and (self.done < self.total or repository.find_commits(["HEAD"]) != shas[:1]):
             links = reverts_since(repository, self.before.options, shas, self._scans.links(key))
@@ -173,8 +175,8 @@ class Scan:
         options = self.before.options
         # A cascade picks its top share from all the commits together.
         is_cascade = options.engine == "cascade"
-        finished = self._reviews.shas("complete", source=source) if is_cascade else ()
-        for positions in self._reviews.unfinished(source, None if is_cascade else _COMMITS_PER_JOB):
+        finished = self._entries.shas("complete", source=source) if is_cascade else ()
+        for positions in self._entries.unfinished(source, None if is_cascade else _COMMITS_PER_JOB):
             job = job_for(repository, list(positions), options, finished)
             with closing(self.engine.review(job)) as batches:
                 for batch in batches:

@@ -106,7 +106,9 @@ def main() -> None:
     collect_seldom()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Starting them would outlast any use.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors="backslashreplace", newline="", write_through=False
+        )
     try:
         cli(prog_name="commit-miner", windows_expand_args=False)
     finally:

@@ -87,8 +87,7 @@ def _exit_code(saved: SavedScan, filters: Filters, fail_on: Filters | None) -> i
         return UNFINISHED
     if not fail_on:
         return 0
-    reviews = (review.at(filters.min_probability) for review in saved.reviews())
-    if matched := sum(map(fail_on.trips, reviews)):
+    if matched := saved.tripping(fail_on, filters.min_probability):
         console.notice(f"{count(matched, 'commit')} matched --fail-on {','.join(fail_on.only)}.")
     return MATCHED if matched else 0
 

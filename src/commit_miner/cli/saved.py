@@ -66,7 +66,7 @@ def export(id: str, filters: Filters, output: Output | None) -> None:
         with output.open() as out:
             write_report(output.format, scan, filters, out)
         if filters:
-            matched = sum(1 for _ in scan.reviews(filters))
+            matched = sum(1 for _ in scan.entries(filters))
             console.notice(hidden(scan, filters, matched))
     if output.path:
         console.notice(f"Wrote {output.path}")

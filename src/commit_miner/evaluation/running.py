@@ -16,7 +16,8 @@ from commit_miner.evaluation.scores import Answer, BugFixScores, ChangeScores, S
 from commit_miner.history import Repository
 from commit_miner.options import Options
 from commit_miner.review.engine import Engine
-from commit_miner.review.records import Review, Usage
+from commit_miner.review.records import Review
+from commit_miner.review.usage import Usage
 from commit_miner.store import Answers, Database
 
 StrPath = str | os.PathLike[str]

@@ -141,7 +141,7 @@ class Fleet(Scan):
                 self._scans.source_key(member.name, result.web_url)
                 self._scans.add_links(member.source, result.links)
                 own = self._members.claim(member.source, result.shas)
-                self.done += self._reviews.add_pending(member.source, own, self._recipe)
+                self.done += self._entries.add_pending(member.source, own, self._recipe)
                 self.total += len(own)
 
     def _review(self, anywhere: Spread) -> Batches:
@@ -172,7 +172,7 @@ class Fleet(Scan):
     def _parts(self, size: int | None) -> Iterator[Part]:
         clones, engine = self._database.clones, self.engine.description
         for member in self._members.all():
-            for positions in self._reviews.unfinished(member.source, size):
+            for positions in self._entries.unfinished(member.source, size):
                 try:
                     source = self._source(member)
                 except MinerError as error:

@@ -14,7 +14,7 @@ from commit_miner.mcp.tool import Call, Failed, Json, Step
 from commit_miner.options import Options
 from commit_miner.report.jsonl import record
 from commit_miner.review.filters import Filters
-from commit_miner.review.records import Review
+from commit_miner.review.records import Entry, Review
 from commit_miner.saved import SavedScan, list_scans, open_scan
 from commit_miner.scanning import scan
 from commit_miner.store import ScanInfo
@@ -63,19 +63,12 @@ def query_page(
 ) -> Json:
     allows = cache(call.roots.allows)
     with _open(call, id_) as saved:
-        reviews: Iterable[Review] = (r for r in saved.reviews(filters) if allows(r.source))
+        entries: Iterable[Entry] = (e for e in saved.entries(filters) if allows(e.source))
         if ranked:
-            # Only scores are sorted, so that a long history's reviews are never all in memory.
-            order = sorted(
-                ((r.probabilities.get("security_fix", -1), r.sha) for r in reviews),
-                key=lambda pair: -pair[0],
-            )
-            top, paging = _page(order, offset, limit)
-            page = [saved.review(sha, filters) for _, sha in top]
-        else:
-            page, paging = _page(reviews, offset, limit)
+            entries = sorted(entries, key=lambda e: 1 if e.security is None else -e.security)
+        page, paging = _page(entries, offset, limit)
         unreviewed = saved.info.total - saved.info.classified
-        rows = list(map(_row, page))
+        rows = list(map(_row, saved.reviews_of(page, filters.min_probability)))
         return {"scan": saved.info.id, "commits": rows, **paging, "unreviewed": unreviewed}
 
 

@@ -16,7 +16,6 @@ from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
 from commit_miner.saved import SavedScan, is_flagged, rank
 
-_UNFINISHED = (labels.FAILED, labels.NOT_ANALYZED)
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])")
 # A forge finds mentions, references, links, emoji and math after escapes are gone, but not in code.
 _LIVE = re.compile(r"[@$]|[#!]\d|:[\w+-]+:|://|www\.|gh-\d|mailto:|xmpp:", re.IGNORECASE)
@@ -104,7 +103,8 @@ def _sections(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[s
     # The ranking holds one copy of a fix that several repositories of a fleet picked.
     copies = [review for review in reviews.flagged if review.sha not in placed]
     yield from listing("## Copies of the above in other repositories", copies)
-    yield from _listing("## Not reviewed", [r for t in _UNFINISHED for r in by_type.pop(t, [])])
+    unreviewed = [line for type_ in labels.UNREVIEWED_TYPES for line in by_type.pop(type_, [])]
+    yield from _listing("## Not reviewed", unreviewed)
     yield from _listing("## Bug fixes", by_type.pop(labels.BUG_FIX, []))
     if by_type:
         yield f"## Other changes ({sum(map(len, by_type.values())):,})"

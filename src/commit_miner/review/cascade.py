@@ -10,7 +10,8 @@ from typing import Any
 from commit_miner.judge import require_key
 from commit_miner.review.engine import Engine, Job
 from commit_miner.review.jev.engine import Forecast, JevEngine
-from commit_miner.review.records import Review, Usage
+from commit_miner.review.records import Review
+from commit_miner.review.usage import Usage
 
 
 class CascadeEngine:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from commit_miner.history import FileChange, PathRules, Repository
-from commit_miner.review.records import FileSummary, Review, Usage
+from commit_miner.review.records import FileSummary, Review
+from commit_miner.review.usage import Usage
 
 
 @dataclass(frozen=True)

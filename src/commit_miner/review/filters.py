@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from commit_miner.errors import MinerError
-from commit_miner.review.records import Review
+from commit_miner.review.labels import MERGE, UNREVIEWED_TYPES
+from commit_miner.review.records import Entry, Review
 from commit_miner.review.taxonomy import BUG_IDS, CATEGORIES, CHANGE_IDS, SECURITY_IDS
 
 UNCLASSIFIED = "unclassified"
@@ -70,30 +71,31 @@ class Filters:
                     "`commit-miner categories` shows what each engine judges.",
                 )
 
-    def matches(self, review: Review) -> bool:
+    def matches(self, review: Review | Entry) -> bool:
         """Whether a review, already labelled at `min_probability`, passes."""
-        if not self:
-            return True
-        decision = review.decision or "none"
-        if not review.is_reviewed or (self.verdicts and decision not in self.verdicts):
-            return False
-        if self.cwes and self._cwe_ids.isdisjoint(review.labels):
-            return False
-        if self.only:
-            is_bare = not review.is_clean_merge and set(review.labels) <= _GROUPS["context"]
-            is_wanted = not self._only_ids.isdisjoint(review.labels)
-            return is_wanted or (is_bare and UNCLASSIFIED in self.only)
-        return bool(review.labels or self.verdicts)
+        return not self or self._passes(review, review.labels)
 
-    def trips(self, review: Review) -> bool:
+    def trips(self, review: Review | Entry) -> bool:
         """Whether a review fails a `--fail-on` gate. A verdict overrules security scores."""
         if review.verdict is None:
             return self.matches(review)
         if review.verdict.decision == "confirm":
             called = {"security_fix", *_ids(review.verdict.cwe or "")}
             return self.matches(review) or not called.isdisjoint(self._only_ids)
-        others = {id_: p for id_, p in review.probabilities.items() if id_ not in SECURITY_IDS}
-        return self.matches(replace(review, probabilities=others))
+        return self._passes(review, set(review.labels) - SECURITY_IDS)
+
+    def _passes(self, review: Review | Entry, labels: Collection[str]) -> bool:
+        decision = review.verdict.decision if review.verdict else "none"
+        if review.type in UNREVIEWED_TYPES or (self.verdicts and decision not in self.verdicts):
+            return False
+        if self.cwes and self._cwe_ids.isdisjoint(labels):
+            return False
+        if not self.only:
+            return bool(labels or self.verdicts)
+        if not self._only_ids.isdisjoint(labels):
+            return True
+        is_wanted = UNCLASSIFIED in self.only and review.type != MERGE
+        return is_wanted and _GROUPS["context"].issuperset(labels)
 
     @cached_property
     def _only_ids(self) -> frozenset[str]:

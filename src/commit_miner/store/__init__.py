@@ -2,6 +2,7 @@
 
 from commit_miner.store.answers import Answers
 from commit_miner.store.database import Database, StoreError
+from commit_miner.store.entries import Entries
 from commit_miner.store.members import Members
 from commit_miner.store.reviews import Reviews
 from commit_miner.store.scans import ScanInfo, Scans
@@ -10,6 +11,7 @@ from commit_miner.store.verdicts import Verdicts
 __all__ = [
     "Answers",
     "Database",
+    "Entries",
     "Members",
     "Reviews",
     "ScanInfo",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+PAGE = 500
 _BUSY_SECONDS = 120
 
 
@@ -71,6 +72,18 @@ class Database:
         """Build something from many rows without holding them all."""
         with self._mutex, self._explained():
             return into(self._connection.execute(sql, parameters))
+
+    def walk(self, sql: str, parameters: Sequence[object]) -> Iterator[Any]:
+        """Rows in order of `position`, their first column. `sql` ends with its conditions.
+
+        Pages keep memory flat, and no read transaction stays open while the caller works.
+        """
+        page, after = f"{sql} AND position > ? ORDER BY position LIMIT {PAGE}", -1
+        while rows := self.query(page, [*parameters, after]):
+            after = rows[-1][0]
+            yield from rows
+            if len(rows) < PAGE:
+                return
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -5,12 +5,15 @@ import math
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import repeat
-from typing import Any
 
 import orjson
 
 from commit_miner.review.records import Coverage, FileSummary, Review, Scorer, Section
+
+LINES_READ = "json_extract(CAST(detail AS TEXT), '$[6][2]')"
+"""In SQL, `coverage.lines_read` as `encode_detail` lays it out."""
 
 
 def encode_scorer(scorer: Scorer) -> str:
@@ -25,9 +28,22 @@ def encode_labels(labels: Iterable[str]) -> str:
     return f" {' '.join(labels)} "
 
 
+@lru_cache(maxsize=1 << 12)
+def decode_labels(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
 def encode_scores(review: Review) -> bytes:
     ids = review.scorer.cutoffs if review.scorer else {}
     return struct.pack(f"<{len(ids)}d", *map(review.probabilities.get, ids, repeat(math.nan)))
+
+
+def decode_scores(scorer: Scorer, scores: bytes, least: float = 0) -> dict[str, float]:
+    values = struct.unpack(f"<{len(scorer.cutoffs)}d", scores)
+    pairs = zip(scorer.cutoffs, values, strict=True)
+    if least or math.isnan(sum(values)):
+        return {id_: p for id_, p in pairs if p >= least}
+    return dict(pairs)
 
 
 def encode_detail(review: Review) -> bytes:
@@ -38,31 +54,26 @@ def encode_detail(review: Review) -> bytes:
     return orjson.dumps(fields, default=tuple)
 
 
-def decode(sha: str, scorer: Scorer | None, scores: bytes, detail: bytes, **rest: Any) -> Review:
-    *about, parents, is_clean_merge, ranking, coverage, files, warnings, reasons = orjson.loads(
-        detail
-    )
-    message, author, timestamp = about
-    values = struct.unpack(f"<{len(scores) // 8}d", scores)
-    probabilities = dict(zip(scorer.cutoffs if scorer else (), values, strict=True))
-    if math.isnan(sum(values)):
-        probabilities = {id_: p for id_, p in probabilities.items() if not math.isnan(p)}
-    return Review(
-        sha,
+def decode(scorer: Scorer | None, scores: bytes, detail: bytes) -> Review:
+    """A review that still lacks the fields of its entry."""
+    message, author, timestamp, parents, is_clean_merge, *rest = orjson.loads(detail)
+    ranking, coverage, files, warnings, reasons = rest
+    review = object.__new__(Review)  # A frozen record's own constructor is several times slower.
+    vars(review).update(
         message=message,
         author=author,
         timestamp=timestamp,
         parents=tuple(parents),
         is_clean_merge=is_clean_merge,
         scorer=scorer,
-        probabilities=probabilities,
+        probabilities=decode_scores(scorer, scores) if scorer else {},
         cwe_ranking=tuple(ranking),
         coverage=Coverage._make(coverage),
         files=tuple(map(FileSummary._make, files)),
         warnings=tuple(warnings),
         reasons=tuple(reasons),
-        **rest,
     )
+    return review
 
 
 def encode_evidence(sections: Iterable[Section]) -> bytes:

@@ -12,7 +12,7 @@ from typing import Any
 from commit_miner.errors import MinerError
 from commit_miner.history.reverts import Link
 from commit_miner.review.labels import TYPES
-from commit_miner.review.records import ModelUsage, Usage
+from commit_miner.review.usage import ModelUsage, Usage
 from commit_miner.store.database import Database
 from commit_miner.store.members import Members
 

@@ -13,7 +13,8 @@ from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED, SECURITY_TYPES
 from commit_miner.review.local.engine import LocalEngine
 from commit_miner.review.local.reviewer import review_commits
-from commit_miner.review.records import Review, Usage
+from commit_miner.review.records import Review
+from commit_miner.review.usage import Usage
 from commit_miner.saved import DataDir
 from commit_miner.store import Answers, Database, Verdicts
 from commit_miner.trace.backports.comparison import Comparison, Finding

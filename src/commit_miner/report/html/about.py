@@ -21,7 +21,6 @@ _TONES = {
     labels.FAILED: "unfinished",
     labels.NOT_ANALYZED: "unfinished",
 }
-_UNLABELLED = (labels.MERGE, labels.FAILED, labels.NOT_ANALYZED)
 
 
 def about(scan: SavedScan, filters: Filters, index: Index) -> bytes:
@@ -38,7 +37,7 @@ def about(scan: SavedScan, filters: Filters, index: Index) -> bytes:
                 "name": type_,
                 "tone": _TONES.get(type_, "other"),
                 "decidedBy": labels.DECIDING_IDS.get(type_),
-                "takesLabels": type_ not in _UNLABELLED,
+                "takesLabels": type_ not in labels.UNLABELLED_TYPES,
             }
             for type_ in labels.TYPES
         ],

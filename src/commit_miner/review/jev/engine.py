@@ -16,7 +16,8 @@ from commit_miner.review.jev.memory import Memory
 from commit_miner.review.jev.rehearsal import Forecast, Planned, Rehearsal
 from commit_miner.review.jev.reviewer import CUTOFFS, Reviewer
 from commit_miner.review.jev.run import run
-from commit_miner.review.records import ModelUsage, Review, Usage
+from commit_miner.review.records import Review
+from commit_miner.review.usage import ModelUsage, Usage
 
 __all__ = ["Forecast", "JevEngine"]
 

@@ -8,12 +8,13 @@ from itertools import islice
 from commit_miner.history import read_commits
 from commit_miner.review.engine import Job
 from commit_miner.review.local.card import judged_categories, model_name
-from commit_miner.review.records import Review, Usage
+from commit_miner.review.records import Review
+from commit_miner.review.usage import Usage
 from commit_miner.tuning import cores
 from commit_miner.workers import spread
 
 _SMALLEST_TASK, _LARGEST_TASK = 250, 4000
-_REVIEWS_PER_BATCH = 500
+_REVIEWS_PER_BATCH = 1000
 
 
 class LocalEngine:

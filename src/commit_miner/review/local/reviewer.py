@@ -10,7 +10,7 @@ from commit_miner.review.labels import SECURITY_TYPES
 from commit_miner.review.local.model import Model, Prediction
 from commit_miner.review.records import Coverage, Review, Scorer
 
-_BYTES_PER_PREDICTION = 1 << 19
+_BYTES_PER_PREDICTION = 1 << 20
 
 
 def review_commits(

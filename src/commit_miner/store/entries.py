@@ -1,0 +1,85 @@
+"""One scan's commits in outline: there from the start, and quick to filter and count."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from commit_miner.review import labels as rule
+from commit_miner.review.records import Entry
+from commit_miner.review.taxonomy import SECURITY_IDS
+from commit_miner.store import encoding
+from commit_miner.store.context import Context
+from commit_miner.store.database import Database
+
+FLAGGED = "entries.type IN ('Security fix', 'Security review')"  # As its index spells it.
+_OUTLINE = "entries.sha, entries.source, entries.type, entries.security"
+
+
+class Entries:
+    def __init__(self, database: Database, scan: int) -> None:
+        self._database = database
+        self._scan = scan
+        self._context = Context(database)
+
+    def add_pending(self, source: int, shas: Sequence[str], recipe: int | None = None) -> int:
+        """Append entries, and count those that take over a review made with the same recipe."""
+        reusable = """SELECT key FROM reviews WHERE substr(sha, 1, 7) = substr(value, 1, 7)
+            AND sha = value AND recipe = ?3 AND source = ?2"""
+        with self._database.transaction() as sql:
+            [(start,)] = sql.execute(
+                "SELECT coalesce(max(position) + 1, 0) FROM entries WHERE scan = ?", [self._scan]
+            )
+            sql.execute(
+                f"""INSERT INTO entries
+                SELECT ?1, ?4 + chosen.key, ?2, value, old.key, coalesce(status, 'pending'),
+                    coalesce(old.type, ?6), coalesce(labels, ''), security
+                FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
+                [self._scan, source, recipe, start, json.dumps(shas), rule.NOT_ANALYZED],
+            )
+            taken = "SELECT count(review) FROM entries WHERE scan = ? AND position >= ?"
+            return int(sql.execute(taken, [self._scan, start]).fetchone()[0])
+
+    def unfinished(self, source: int, size: int | None) -> Iterator[dict[str, int]]:
+        """The positions of a source's commits that are not complete, `size` at a time."""
+        sql = """SELECT sha, position FROM entries INDEXED BY unfinished
+            WHERE scan = ? AND source = ? AND status != 'complete' AND position > ?
+            ORDER BY position LIMIT ?"""
+        after = -1
+        while part := self._database.gather(dict, sql, [self._scan, source, after, size or -1]):
+            after = max(part.values())
+            yield part
+
+    def shas(self, *statuses: str, source: int | None = None) -> list[str]:
+        """The commits in history order, or those with one of these statuses."""
+        sql = """SELECT sha FROM entries WHERE scan = ?1 AND source = coalesce(?2, source)
+            AND (?3 = '' OR instr(?3, status)) ORDER BY position"""
+        values = [self._scan, source, " ".join(statuses)]
+        return self._database.gather(lambda rows: [sha for (sha,) in rows], sql, values)
+
+    def read(self, labels: Sequence[frozenset[str]] = ()) -> Iterator[Entry]:
+        """In history order; with `labels`, those that have one from each set."""
+        conditions = [" OR ".join(["instr(labels, ?)"] * len(ids)) for ids in labels]
+        values = [encoding.encode_labels([id_]) for ids in labels for id_ in ids]
+        is_flagged = any(ids <= SECURITY_IDS for ids in labels)
+        table = "entries INDEXED BY flagged" if is_flagged else "entries"
+        where = "".join(f" AND ({part})" for part in [*conditions, *[FLAGGED] * is_flagged])
+        sql = f"SELECT position, {_OUTLINE}, labels FROM {table} WHERE scan = ?{where}"
+        sources, verdicts = self._context.sources, self._context.verdicts
+        for at, sha, source, type_, security, text in self._database.walk(
+            sql, [self._scan, *values]
+        ):
+            found = encoding.decode_labels(text)
+            yield Entry(at, sha, sources[source], type_, found, security, verdicts.get(sha))
+
+    def relabelled(self, threshold: float) -> Iterator[Entry]:
+        """All of them, with the labels and Type that their scores give at another threshold."""
+        sql = f"""SELECT position, {_OUTLINE}, scorer, scores, {encoding.LINES_READ} > 0
+            FROM entries LEFT JOIN reviews ON reviews.key = review WHERE scan = ?"""
+        sources, verdicts = self._context.sources, self._context.verdicts
+        for row in self._database.walk(sql, [self._scan]):
+            at, sha, source, type_, security, key, scores, has_code = row
+            labels = tuple[str, ...]()
+            if type_ not in rule.UNLABELLED_TYPES and (scorer := self._context.scorer(key)):
+                reached = encoding.decode_scores(scorer, scores, threshold)
+                labels = rule.labels_of(reached, dict.fromkeys(reached, threshold))
+                type_ = rule.type_of(labels, reached, has_code=has_code)
+            yield Entry(at, sha, sources[source], type_, labels, security, verdicts.get(sha))
