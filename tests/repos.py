@@ -1,7 +1,9 @@
 """Tiny real repositories, written through `git fast-import` so that any bytes can go in."""
 
+import hashlib
 import os
 import subprocess
+import zlib
 from dataclasses import dataclass
 
 START = 1_700_000_000  # 2023-11-14 22:13:20 UTC
@@ -58,6 +60,23 @@ class Repo:
         ]
         self._import("main", b"".join(entries))
         return self.git("rev-list", f"--max-count={len(entries)}", "main").split()
+
+    def bomb(self, depth, width, content="ha\n"):
+        """Commit `width ** depth` files, from `depth` small trees that repeat each other."""
+        entry = b"100644", self._store(b"blob", _bytes(content))
+        for _ in range(depth):
+            names = sorted(b"f%d" % number for number in range(width))
+            tree = b"".join(b"%s %s\0%s" % (entry[0], name, entry[1]) for name in names)
+            entry = b"40000", self._store(b"tree", tree)
+        self.tips["main"] = self.git("commit-tree", entry[1].hex(), "-p", "main", "-m", "Bomb")
+        self.git("update-ref", "refs/heads/main", self.tips["main"])
+
+    def _store(self, kind, content):
+        raw = b"%s %d\0%s" % (kind, len(content), content)
+        name = hashlib.sha1(raw).hexdigest()
+        (folder := self.path / ".git/objects" / name[:2]).mkdir(exist_ok=True)
+        (folder / name[2:]).write_bytes(zlib.compress(raw))
+        return bytes.fromhex(name)
 
     def _import(self, branch, script):
         self.git("fast-import", "--quiet", "--force", "--date-format=raw-permissive", stdin=script)

@@ -73,6 +73,12 @@ def test_resume_takes_up_a_repository_that_failed(tmp_path, rows):
     assert [(row["sha"], row["status"]) for row in rows("resume")] == [(sha, "complete")]
 
 
+@pytest.mark.parametrize("refused", [("--only", "context"), ("--scheduler", "nowhere://")])
+def test_a_refused_fleet_saves_no_scan(listing, run, refused):
+    run("fleet", listing, *refused, code=1)
+    assert commit_miner.list_scans() == []
+
+
 def test_one_cost_cap_holds_for_all_repositories(listing, simulator):
     whole = commit_miner.scan_fleet(listing, engine="jev", cache=False).finish().info.usage.usd
     with pytest.raises(commit_miner.MinerError, match="cap"):

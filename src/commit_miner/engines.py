@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from commit_miner.history import Repository
-from commit_miner.options import MAX_WORKERS, Options
+from commit_miner.options import Options
 from commit_miner.review.engine import AnswerCache, Engine, Job
+from commit_miner.tuning import MAX_WORKERS
 
 if TYPE_CHECKING:
     from commit_miner.review.cascade import CascadeEngine
     from commit_miner.review.jev.engine import JevEngine
-
-DEFAULT_WORKERS = 8
 
 
 def create_engine(options: Options, cache: AnswerCache | None = None) -> Engine:
@@ -34,7 +33,7 @@ def create_paid_engine(options: Options, cache: AnswerCache | None) -> "JevEngin
     from commit_miner.review.jev.engine import JevEngine
 
     jev = JevEngine(
-        workers=min(options.workers or DEFAULT_WORKERS, MAX_WORKERS),
+        workers=options.workers and min(options.workers, MAX_WORKERS),
         cache=cache if options.cache else None,
         max_cost=options.max_cost,
     )

@@ -11,7 +11,6 @@ from commit_miner.review.usage import Usage
 
 EngineName = Literal["auto", "jev", "local", "cascade"]
 ENGINES: tuple[str, ...] = get_args(EngineName)
-MAX_WORKERS = 64
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
-"""Settings that make a process faster and change no result."""
+"""Settings that decide how fast work goes, and change no result."""
 
 import gc
 import os
+
+MAX_WORKERS = 64
+"""The most calls to Jev at once."""
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 """NumPy's own threads would spin on cores that other processes need."""

@@ -57,7 +57,7 @@ def record_verdict(
         # An imported call from a fast clock must not outrank one made after it.
         standing = verdicts.standing().get(full)
         at = max(now(), standing.at if standing else "")
-        verdict = Verdict(full, decision, by or getpass.getuser(), at, cwe, note, repo)
+        verdict = Verdict(full, decision, by or _login_name(), at, cwe, note, repo)
         verdicts.add(verdict)
     return verdict
 
@@ -94,6 +94,13 @@ def import_verdicts(path: str | os.PathLike[str], *, data_dir: DataDir = None) -
         return Verdicts(database).merge(verdicts)
 
 
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container may run as a user with no name.
+        return "unknown"
+
+
 def _call(verdict: Verdict | None) -> object:
     return verdict and (verdict.decision, verdict.cwe, verdict.note)
 
@@ -108,7 +115,7 @@ def _verdict_in(row: Row, database: Database) -> Verdict:
     if not (decision := _DECISIONS.get(cells["label"].lower())):
         raise MinerError(f"{cells['label']!r} is not a verdict", "Use 1 or confirm, 0 or reject.")
     cwe = parse_cwe(cells["cwe"]) if cells["cwe"] else None
-    by = cells["by"] or getpass.getuser()
+    by = cells["by"] or _login_name()
     return Verdict(sha, decision, by, _time(cells["at"]), cwe, cells["note"], repo)
 
 

@@ -63,7 +63,9 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD | KEEP_MEMORY,
-            start_new_session=True,  # Ctrl+C is the parent's to handle.
+            # Ctrl+C is the parent's to handle.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._tasks, self._results = cast(
             "tuple[IO[bytes], ...]", (self.process.stdin, self.process.stdout)
@@ -85,7 +87,7 @@ class _Worker:
 
     def kill(self) -> None:
         """Its Git processes go too, where the system has process groups."""
-        if hasattr(os, "killpg"):
+        if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()

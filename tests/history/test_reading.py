@@ -7,20 +7,11 @@ from pathlib import Path
 import pytest
 
 from commit_miner.errors import MinerError
-from commit_miner.history import Repository, Selection, commits, opaque, read_commits, select
+from commit_miner.history import Repository, commits, opaque, read_commits
+from tests.history.reading import read, signed
 from tests.repos import START, Repo, Submodule, Symlink, git
 
 APP = "".join(f"def step_{i}(x):\n    return x + {i}\n\n" for i in range(8))
-
-
-def read(path, **options):
-    repository = Repository.open(path)
-    return list(read_commits(repository, select(repository, Selection(all=True)), **options))
-
-
-def signed(commit, sign="+"):
-    lines = (line for file in commit.files for hunk in file.hunks() for line in hunk.lines())
-    return [line.text for line in lines if line.sign == sign]
 
 
 def snapshot(folder):
@@ -169,6 +160,16 @@ def test_a_merge_of_nearby_edits_is_clean(app):
     ours, side = APP.replace("+ 1", "+ 11"), APP.replace("+ 2", "+ 22")
     merge(app, ours, side, ours.replace("+ 2", "+ 22"))
     assert read(app)[0].is_clean_merge
+
+
+@pytest.mark.parametrize("dropped", ["", "def step_5(x):\n"])
+def test_a_merge_is_followed_across_a_rename(app, dropped):
+    base, edited = app.tips["main"], APP.replace("+ 1", "+ 11")
+    side = app.commit("Edit", {"src/app.py": edited}, branch="side", parents=[base])
+    main = app.commit("Move", {"src/app.py": None, "lib/app.py": APP})
+    app.commit("Merge", {"lib/app.py": edited.replace(dropped, "")}, parents=[main, side])
+    commit = read(app)[0]
+    assert (signed(commit), signed(commit, "-")) == ([], dropped.splitlines())
 
 
 def test_a_shallow_boundary_is_not_the_whole_tree(app, tmp_path):

@@ -41,6 +41,7 @@ def test_stdout_is_only_json_rpc_whatever_comes_in(simulator, spawn):
     print('{"jsonrpc":"2.0","method":"notifications/initialized"}', file=server.stdin)
     assert "error" in check(2, "[" * 5000 + "]" * 5000)
     assert check(3, '{"a": 1e999}')["result"]["isError"]
+    assert "32 MB" in check(9, f'"{"x" * (33 << 20)}"')["error"]["message"]
     assert check(4, '"fine"')["result"]["structuredContent"]["verdict"]
     out, log = server.communicate("")
     assert (out, server.returncode) == ("", 0)

@@ -6,8 +6,10 @@ import click
 
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
-from commit_miner.cli.running import run
+from commit_miner.cli.running import check, run
+from commit_miner.engines import create_engine
 from commit_miner.fleet.run import scan_fleet
+from commit_miner.options import Options
 from commit_miner.review.filters import Filters
 
 
@@ -28,6 +30,7 @@ def fleet(
 
     Without other options it takes the newest 250 commits of each. A rerun reviews only what is new.
     """
+    check(create_engine(Options(engine=values["engine"])), filters, fail_on)
     with scan_fleet(file, data_dir=console.data_dir(), **values) as scan:
         console.notice(f"Scanning the repositories of {file} with {scan.engine.description}")
         if values["scheduler"] and scan.before.options.engine != "local":

@@ -1,16 +1,15 @@
-"""`classify`, `score`, `check` and `download-models`."""
+"""`classify`, `score` and `check`."""
 
 import asyncio
 import sys
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import click
 
 from commit_miner.cli import console
-from commit_miner.cli.options import Decorator, Number, together
+from commit_miner.cli.options import Decorator, Number, gathered, together
 from commit_miner.cli.progress import progress
 from commit_miner.errors import MinerError
 from commit_miner.judge import Noul
@@ -40,6 +39,7 @@ def _threshold(flag: str, default: float, help: str) -> Decorator:
 _gate_options = together(
     _threshold("--act-above", Gate.act_above, "Least confidence for act"),
     _threshold("--review-above", Gate.review_above, "Least confidence for review"),
+    gathered("gate", Gate, "act_above", "review_above"),
 )
 _common_options = together(
     click.option("--model", metavar="NAME", help="A Jev model, or local to send nothing."),
@@ -57,8 +57,7 @@ def classify(
     question: str,
     options: tuple[str, ...],
     no_none: bool,
-    act_above: float,
-    review_above: float,
+    gate: Gate,
     model: str | None,
     as_json: bool,
 ) -> None:
@@ -70,7 +69,6 @@ def classify(
     named = {name.strip(): description.strip() or None for name, _, description in parts}
     if len(named) < len(options):
         raise click.UsageError("Two options have the same name.")
-    gate = Gate(act_above, review_above)
     _judge(
         lambda ask, state: ask.classify(
             state, question, named, add_none=not no_none, gate=gate, model=model
@@ -85,18 +83,12 @@ def classify(
 @_gate_options
 @_common_options
 def score(
-    question: str,
-    levels: tuple[str, ...],
-    act_above: float,
-    review_above: float,
-    model: str | None,
-    as_json: bool,
+    question: str, levels: tuple[str, ...], gate: Gate, model: str | None, as_json: bool
 ) -> None:
     """Rate the text on standard input on 2 to 10 levels, given lowest first.
 
     With an API key the text is sent to Jev; without one, the local judge answers.
     """
-    gate = Gate(act_above, review_above)
     _judge(lambda ask, state: ask.score(state, question, levels, gate=gate, model=model), as_json)
 
 
@@ -106,13 +98,13 @@ def score(
 @click.option("--no-means", metavar="TEXT", help="A statement that is true if it is no.")
 @_threshold("--yes-at-or-above", Bounds.yes_at_or_above, "Least probability for yes")
 @_threshold("--no-at-or-below", Bounds.no_at_or_below, "Greatest probability for no")
+@gathered("bounds", Bounds, "yes_at_or_above", "no_at_or_below")
 @_common_options
 def check(
     question: str,
     yes_means: str | None,
     no_means: str | None,
-    yes_at_or_above: float,
-    no_at_or_below: float,
+    bounds: Bounds,
     model: str | None,
     as_json: bool,
 ) -> None:
@@ -120,27 +112,8 @@ def check(
 
     With an API key the text is sent to Jev; without one, the local judge answers.
     """
-    noul, bounds = Noul(question, yes_means, no_means), Bounds(yes_at_or_above, no_at_or_below)
+    noul = Noul(question, yes_means, no_means)
     _judge(lambda ask, state: ask.check(state, noul, bounds=bounds, model=model), as_json)
-
-
-@click.command("download-models")
-@click.option(
-    "--from",
-    "source",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="FOLDER",
-    help="Copy the files from anywhere under this folder, with no network.",
-)
-def download_models(source: Path | None) -> None:
-    """Get the local judge's models (470 MB) now, and print where they are kept."""
-    from commit_miner.judge.local import files
-    from commit_miner.judge.local.encoders import Entailer
-
-    with progress("MB") as update:
-        files.obtain(lambda held, total: update(held // 10**6, total // 10**6, ""), source)
-    Entailer()
-    console.show([clean(str(files.folder()))])
 
 
 def _judge(work: Callable[[Judgments, str], Coroutine[Any, Any, Judgment]], as_json: bool) -> None:

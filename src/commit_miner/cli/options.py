@@ -43,7 +43,7 @@ def together(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda f, d: d(f), reversed(decorators), command)
 
 
-def _gathered(name: str, build: Callable[..., object], *keys: str) -> Decorator:
+def gathered(name: str, build: Callable[..., object], *keys: str) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**values: Any) -> Any:
@@ -67,7 +67,7 @@ filter_options = together(
     click.option(
         "--min-probability", type=Number(0, 1), metavar="P", help="Label again at this threshold."
     ),
-    _gathered("filters", Filters, "only", "cwes", "min_probability", "verdicts"),
+    gathered("filters", Filters, "only", "cwes", "min_probability", "verdicts"),
 )
 """Gives `filters: Filters`."""
 
@@ -90,7 +90,7 @@ output_options = together(
         help="Report format; by default from -o's extension, else html.",
     ),
     click.option("-o", "--output", metavar="PATH", help="Report file; - is standard output."),
-    _gathered(
+    gathered(
         "output", lambda f, path: Output.choose(f, path) if f or path else None, "format", "output"
     ),
 )
@@ -110,15 +110,17 @@ spending_options = together(
 )
 
 
+def engine_option(default: str, help: str) -> Decorator:
+    engines = click.Choice(ENGINES, case_sensitive=False)
+    return click.option("--engine", type=engines, default=default, show_default=True, help=help)
+
+
 def engine_options(default: str = "local") -> Decorator:
     """Gives `engine`, `workers`, `max_cost` and `cache`, named as the fields of `Options`."""
     return together(
-        click.option(
-            "--engine",
-            type=click.Choice(ENGINES, case_sensitive=False),
-            default=default,
-            show_default=True,
-            help="local sends nothing; jev and cascade send code to Jev; "
+        engine_option(
+            default,
+            "local sends nothing; jev and cascade send code to Jev; "
             "auto is jev if TYPESAFE_API_KEY is set.",
         ),
         spending_options,

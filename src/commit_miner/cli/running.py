@@ -29,7 +29,6 @@ def check(engine: Engine, *wanted: Filters | None) -> None:
 
 
 def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | None) -> None:
-    check(scan.engine, filters, fail_on)
     stopped: MinerError | None = None
     with _patient_interrupt() as is_interrupted:
         try:

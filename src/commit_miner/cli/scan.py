@@ -11,10 +11,11 @@ from commit_miner.cli.running import check, run
 from commit_miner.engines import create_engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Source
-from commit_miner.options import MAX_WORKERS, Options
+from commit_miner.options import Options
 from commit_miner.review.filters import Filters
 from commit_miner.store import Answers, Database
 from commit_miner.tables import read_list
+from commit_miner.tuning import MAX_WORKERS
 
 _WALKS = {
     "limit": "-n",
@@ -85,6 +86,7 @@ def resume(
     The scan's cost cap counts all its runs together; --max-cost sets a new one.
     """
     with scanning.resume(id, data_dir=console.data_dir(), **spending) as resumed:
+        check(resumed.engine, filters, fail_on)
         console.notice(f"Resuming {resumed.before.info.source} with {resumed.engine.description}")
         run(resumed, filters, output, fail_on)
 

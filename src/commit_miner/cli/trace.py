@@ -14,18 +14,17 @@ from commit_miner.cli import console
 from commit_miner.cli.options import (
     Decorator,
     Number,
+    engine_option,
     engine_options,
     fail_on_option,
     filter_options,
 )
 from commit_miner.cli.progress import progress
-from commit_miner.options import ENGINES
 from commit_miner.report import trace as report
 from commit_miner.report.text import cost, count
 from commit_miner.review.filters import Filters
 from commit_miner.tables import read_text
-
-_STATES = ("missing", "reverted", "adapted", "present", "not_applicable")
+from commit_miner.trace.states import STATES
 
 
 def _format_option(*more: str) -> Decorator:
@@ -36,13 +35,7 @@ def _format_option(*more: str) -> Decorator:
 @click.command()
 @click.argument("words", nargs=-1, required=True, metavar="[SOURCE] ADVISORY")
 @click.option("-n", "--limit", type=click.IntRange(1, 200), default=5, help="How many to list (5).")
-@click.option(
-    "--engine",
-    type=click.Choice(ENGINES, case_sensitive=False),
-    default="local",
-    show_default=True,
-    help="local sends nothing; with jev or cascade, Jev reranks the top few.",
-)
+@engine_option("local", "local sends nothing; with jev or cascade, Jev reranks the top few.")
 @click.option("--max-cost", type=Number(min=0), metavar="USD", help="Spend no more than this.")
 @click.option("--any-project", is_flag=True, help="Search even if the advisory names another.")
 @_format_option()
@@ -70,7 +63,7 @@ def find(words: tuple[str, ...], format: str, **options: Any) -> None:
             **options,
         )
     if found.cost != 0:
-        console.notice("Cost unavailable" if found.cost is None else f"Est. ${found.cost:.6f}")
+        console.notice(cost(found.cost).capitalize())
     if format == "text":
         console.show(report.found_lines(found, console.style()))
     else:
@@ -93,7 +86,7 @@ def find(words: tuple[str, ...], format: str, **options: Any) -> None:
     "--state",
     "states",
     multiple=True,
-    type=click.Choice(_STATES, case_sensitive=False),
+    type=click.Choice(STATES, case_sensitive=False),
     help="Only commits in this state; repeatable.",
 )
 @filter_options

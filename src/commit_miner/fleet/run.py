@@ -46,6 +46,8 @@ def scan_fleet(
     chosen = Options(**{"engine": "local", **options}).resolved()
     if chosen.new or chosen.commits is not None:
         raise MinerError("A fleet takes neither `new` nor named commits", "Use `scan` for those.")
+    if scheduler and chosen.engine == "local":
+        Cluster(scheduler).close()  # One that cannot be reached must leave no empty scan.
     database = Database(data_dir)
     engine, scans = create_engine(chosen, Answers(database)), Scans(database)
     typed = {_name_of(entry): entry for entry in entries}

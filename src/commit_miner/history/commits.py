@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
+from commit_miner.history.limits import TooLarge, check_size
 from commit_miner.history.opaque import LEAVE_LARGE_FILES, reveal
 from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log, plainly_clean
 from commit_miner.history.records import Commit, FileChange
@@ -16,6 +17,7 @@ from commit_miner.history.roles import role_of
 _COMMITS_PER_PROCESS = 4000
 _LONGEST_PATH_LIST = 30_000  # Windows allows 32,767 characters on a command line.
 _LAST_TIMESTAMP = 253_402_300_799  # 9999-12-31
+_MISSING = "The commit is missing, damaged or too large to read."
 _LOG = (*LEAVE_LARGE_FILES, "log", "--stdin", "--no-walk=unsorted", "--ignore-missing")
 _PATCH = ("--patch", "--full-index", "--root", "--find-renames", "-l1000", LOG_FORMAT)
 
@@ -57,9 +59,7 @@ def read_headers(repository: Repository, shas: Sequence[str]) -> Iterator[Commit
         part = shas[start : start + _COMMITS_PER_PROCESS]
         found = _headers(repository, part)
         for sha in part:
-            yield found.get(sha) or Commit(
-                sha, problem="The commit is missing or damaged in the repository.", is_missing=True
-            )
+            yield found.get(sha) or Commit(sha, problem=_MISSING, is_missing=True)
 
 
 def _headers(repository: Repository, shas: Sequence[str]) -> dict[str, Commit]:
@@ -104,14 +104,28 @@ def _diffs(
     waiting = deque(shas)
     while waiting:
         output = repository.stream(*_LOG, *_PATCH, *options, stdin=git.lines(waiting))
-        with suppress(GitError), closing(output):
-            for sha, files in parse_log(output):
-                if sha != waiting[0]:
-                    break
-                waiting.popleft()
-                yield files, None
-        if waiting:
-            yield _salvage(repository, waiting.popleft(), options)
+        try:
+            with closing(output):
+                for sha, files in parse_log(output):
+                    if sha != waiting[0]:
+                        break
+                    waiting.popleft()
+                    yield files, None
+        except TooLarge as error:
+            waiting.popleft()
+            yield (), _unreadable(error)
+            continue
+        except GitError:
+            pass
+        # The last commit that Git printed is not known to be whole, so it may be the next one.
+        for _ in range(min(len(waiting), 2)):
+            yield (diff := _salvage(repository, waiting.popleft(), options))
+            if diff[1]:
+                break
+
+
+def _unreadable(error: GitError) -> str:
+    return f"Its diff could not be read: {error}."
 
 
 def _salvage(repository: Repository, sha: str, options: Sequence[str]) -> Diff:
@@ -130,7 +144,7 @@ def _salvage(repository: Repository, sha: str, options: Sequence[str]) -> Diff:
             )
             files = dict(parse_log(output)).get(sha, ())
     except GitError as error:
-        return (), f"Its diff could not be read: {error}."
+        return (), _unreadable(error)
     if not lacking:
         return files, None
     read = {path for file in files for path in (file.path, file.old_path)}
@@ -146,6 +160,7 @@ def _inventory(
     merges = "--diff-merges=combined" if "--cc" in options else "--diff-merges=first-parent"
     listing = ("--raw", "--root", "--no-renames", "--no-abbrev", "-z")
     fields = repository.run("diff-tree", "-r", "--no-commit-id", merges, *listing, sha).split(b"\0")
+    check_size(files=len(fields) // 2)
     blobs: dict[bytes, set[bytes]] = {}
     for entry, path in zip(fields[::2], fields[1::2], strict=False):
         *words, _status = entry.lstrip(b":").split()

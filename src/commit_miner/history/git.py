@@ -1,13 +1,18 @@
 """Running the `git` program with nothing inherited that could steer it."""
 
 import os
+import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, cast
 
 from commit_miner.errors import MinerError
+
+NOWHERE = "/dev/null"
+"""Git knows this name on every system, Windows included."""
 
 _CHUNK = 1 << 16
 _WITHHELD = ("GIT_", "TYPESAFE_", "JEV_")
@@ -18,9 +23,12 @@ class GitError(MinerError):
 
 
 def stream(
-    args: Sequence[str], env: Mapping[str, str], stdin: bytes = b""
+    args: Sequence[str], env: Mapping[str, str], stdin: bytes = b"", memory: int | None = None
 ) -> Generator[bytes, None, None]:
-    """Yield Git's output as it comes, then raise `GitError` if it failed."""
+    """Yield Git's output as it comes, then raise `GitError` if it failed.
+
+    `memory` caps the process, in bytes, on systems that can do that.
+    """
     if any("\0" in arg for arg in args):
         raise GitError("A revision or path holds a NUL character", "Remove it.")
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
@@ -36,6 +44,8 @@ def stream(
         raise MinerError(
             "Git is not installed, or not on PATH", "Install Git 2.32 or newer."
         ) from None
+    if memory:
+        _cap(process.pid, memory)
     source, output, errors = cast(
         "tuple[IO[bytes], ...]", (process.stdin, process.stdout, process.stderr)
     )
@@ -58,8 +68,10 @@ def stream(
         process.kill()
         process.wait()
         output.close()
+    if status == -signal.SIGSEGV:
+        raise GitError("Git crashed, as it does on folders nested thousands deep")
     if status < 0:
-        # A signal says nothing about the repository, so it must not pass for missing content.
+        # Any other signal says nothing about the repository, and must not pass for a gap in it.
         raise MinerError(f"Git was stopped by signal {-status}", "Check free memory and try again.")
     if status:
         raise GitError(_cause(b"".join(complaints)) or f"git exited with status {status}")
@@ -78,6 +90,14 @@ def lines(items: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{item}\n" for item in items))
 
 
+def _cap(process: int, memory: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(OSError):  # It has ended already, or is under a lower cap.
+            resource.prlimit(process, resource.RLIMIT_DATA, (memory, memory))
+
+
 def _feed(pipe: IO[bytes], data: bytes) -> None:
     with suppress(OSError), pipe:
         pipe.write(data)
@@ -86,4 +106,5 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
 def _cause(stderr: bytes) -> str:
     said = stderr.decode(errors="replace").splitlines()
     fatal = [line.removeprefix("fatal: ") for line in said if line.startswith("fatal: ")]
-    return (fatal or said or [""])[0]
+    cause = (fatal or said or [""])[0]
+    return "it needs more memory than Git may take" if "out of memory" in cause.lower() else cause

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from commit_miner.history import git
+from commit_miner.history.limits import check_size
 from commit_miner.history.patches import hunks_in
 from commit_miner.history.records import FileChange
 from commit_miner.history.repository import Repository
@@ -35,8 +36,9 @@ def reveal(
     if not suspects:
         return files
     blobs = [blob for file in suspects for blob in file.blobs if blob]
-    sizes = repository.run("cat-file", "--batch-check=%(objectsize)", stdin=git.lines(blobs))
-    large = {blob for blob, size in zip(blobs, sizes.split(), strict=True) if int(size) > _LARGE}
+    answers = repository.run("cat-file", "--batch-check=%(objectsize)", stdin=git.lines(blobs))
+    sizes = dict(zip(blobs, map(int, answers.split()), strict=True))
+    large = {blob for blob, size in sizes.items() if size > _LARGE}
     texts = {
         file
         for file in suspects
@@ -45,6 +47,7 @@ def reveal(
             large.intersection(file.blobs) and all(_is_text(repository, b) for b in file.blobs if b)
         )
     }
+    check_size(size=sum(sizes.get(blob, 0) for file in texts for blob in file.blobs))
     return tuple(_as_text(repository, file, context) if file in texts else file for file in files)
 
 
@@ -60,7 +63,7 @@ def _is_text(repository: Repository, blob: str) -> bool:
 def _as_text(repository: Repository, file: FileChange, context: int) -> FileChange:
     old, new = file.blobs
     if old and new:
-        patch = hunks_in(repository.stream("diff", "--text", f"-U{context}", old, new))
+        patch = hunks_in(repository.stream("diff", "--patch", "--text", f"-U{context}", old, new))
     else:
         patch = hunks_in(chain([b"diff --git\n"], _one_sided(repository, old or new, bool(new))))
     added, removed = patch.count(b"\n+"), patch.count(b"\n-")

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import IO
 
+from commit_miner.history.limits import check_size
 from commit_miner.history.records import Change, Content, FileChange
 from commit_miner.history.roles import Role, role_of
 
@@ -21,36 +22,31 @@ _BLOBS = re.compile(rb"\nindex (\w+)[\w,]*\.\.(\w+)")
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
 _COMBINED_HEADER = re.compile(rb"(@@+)@ (-\S+) .*?(\+\S+) @+(.*)")
 
+Block = tuple[bytes, bytes]
+"""A header, and the hunks under it."""
+
 
 def parse_log(chunks: Iterable[bytes]) -> Iterator[tuple[str, tuple[FileChange, ...]]]:
     """Yield each commit's sha and files, only once its output is known to be whole."""
-    sha, files = "", list[FileChange]()
-    for header, patch in _blocks(chunks):
-        if header.startswith(b"commit "):
-            if sha:
-                yield sha, tuple(files)
-            sha, files = header.split()[1].decode(), []
-        elif header.startswith(b"git "):
-            files.append(_file_change(header, patch, _path_in(header.partition(b"\n")[0])))
-        elif header.startswith(b"cc "):
-            files.extend(_resolution(header, patch))
-    if sha:
+    for sha, blocks in _commits(chunks):
+        files = list[FileChange]()
+        for header, patch in blocks:
+            if header.startswith(b"git "):
+                files.append(_file_change(header, patch, _path_in(header.partition(b"\n")[0])))
+            elif header.startswith(b"cc "):
+                files.extend(_resolution(header, patch))
+        blocks.clear()
         yield sha, tuple(files)
 
 
 def plainly_clean(chunks: Iterable[bytes]) -> Iterator[str]:
     """In a log of merges without renames, those that would have no files with renames either."""
-    sha = ""
-    for header, patch in _blocks(chunks):
-        if header.startswith(b"commit "):
-            if sha:
-                yield sha
-            sha = header.split()[1].decode()
+    for sha, blocks in _commits(chunks):
         # A file that one side lacks may have another name there.
-        elif sha and (_NO_BLOB in header or any(_resolution(header, patch))):
-            sha = ""
-    if sha:
-        yield sha
+        if not any(
+            _NO_BLOB in header or any(_resolution(header, patch)) for header, patch in blocks
+        ):
+            yield sha
 
 
 def hunks_in(chunks: Iterable[bytes]) -> bytes:
@@ -62,7 +58,23 @@ def decode_path(raw: bytes) -> str:
     return raw.decode(errors="backslashreplace")
 
 
-def _blocks(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
+def _commits(chunks: Iterable[bytes]) -> Iterator[tuple[str, list[Block]]]:
+    sha, blocks, size = "", list[Block](), 0
+    for block in _blocks(chunks):
+        header, patch = block
+        if header.startswith(b"commit "):
+            if sha:
+                yield sha, blocks
+            sha, blocks, size = header.split()[1].decode(), [], 0
+        else:
+            blocks.append(block)
+            size += len(header) + len(patch)
+            check_size(len(blocks), size)
+    if sha:
+        yield sha, blocks
+
+
+def _blocks(chunks: Iterable[bytes]) -> Iterator[Block]:
     """Cut the stream into headers and their hunks, never holding a huge patch twice."""
     from tempfile import SpooledTemporaryFile
 

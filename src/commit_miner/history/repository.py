@@ -1,19 +1,23 @@
 """A repository, opened so that only its commits decide what is read."""
 
+import io
 import os
 from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
+from commit_miner.history.limits import GIT_MEMORY, check_size
 from commit_miner.tuning import KEEP_MEMORY
 
 _BLANK = Path(__file__).with_name("blank")
+_DIFFING = frozenset(("--patch", "--raw"))
 
 _SEALED = {
-    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_GLOBAL": git.NOWHERE,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
@@ -24,7 +28,7 @@ _SEALED = {
     **KEEP_MEMORY,
 }
 _SETTINGS = [
-    *("-c", f"core.attributesFile={os.devnull}"),
+    *("-c", f"core.attributesFile={git.NOWHERE}"),
     *("-c", "core.useReplaceRefs=false"),
     *("-c", "core.fsmonitor=false"),
     # Git would otherwise map whole packs into each of its processes.
@@ -70,10 +74,19 @@ class Repository:
             "GIT_OBJECT_DIRECTORY": str(self.common_dir / "objects"),
             "GIT_SHALLOW_FILE": str(self.common_dir / "shallow"),
         }
-        return git.stream([*_SETTINGS, *args], {**_SEALED, **borrowed, **(env or {})}, stdin)
+        # A walk's memory grows with the history, so only diffs have a cap.
+        memory = None if _DIFFING.isdisjoint(args) else GIT_MEMORY
+        return git.stream(
+            [*_SETTINGS, *args], {**_SEALED, **borrowed, **(env or {})}, stdin, memory
+        )
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        return b"".join(self.stream(*args, stdin=stdin, env=env))
+        whole = io.BytesIO()
+        with closing(self.stream(*args, stdin=stdin, env=env)) as chunks:
+            for chunk in chunks:
+                whole.write(chunk)
+                check_size(size=whole.tell())
+        return whole.getvalue()
 
     def look_up(self, *args: str, stdin: bytes = b"") -> str:
         """Run plumbing that needs refs. It sees the repository's config, so never ask for diffs."""

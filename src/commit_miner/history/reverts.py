@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from commit_miner.history import git
 from commit_miner.history.commits import read_headers
+from commit_miner.history.objects import read_log
 from commit_miner.history.repository import Repository
 
 _NAMED = re.compile(r"^(?:this )?revert(?:s|ed)?:? (?:commits?\s+)?([0-9a-f]{7,64})\b", re.I | re.M)
@@ -118,11 +119,8 @@ def _relands(
 
 def _log(repository: Repository, revisions: Sequence[str]) -> Iterator[list[str]]:
     """Sha, time, author and subject of each non-merge commit, newest first."""
-    options = ("--stdin", "--no-merges", "--format=%H%x00%ct%x00%an%x00%s")
-    rest = b""
-    for chunk in repository.stream("log", *options, stdin=git.lines(revisions)):
-        whole, _, rest = (rest + chunk).rpartition(b"\n")
-        yield from (line.split("\0") for line in whole.decode(errors="replace").split("\n") if line)
+    for entry in read_log(repository, revisions, "--no-merges", "--format=%H%n%ct%n%an%n%s"):
+        yield entry.decode(errors="replace").split("\n", 3)
 
 
 def _gist(subject: str) -> str:

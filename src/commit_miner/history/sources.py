@@ -15,7 +15,7 @@ _URL = re.compile(r"(?P<scheme>https?|ssh|git|file)://(?P<user>[^/]*@)?(?P<rest>
 _SCP = re.compile(r"(?P<user>[\w.-]+@)?(?P<host>\w[\w.-]+):(?!:|//)(?P<path>.+)")
 _TRANSPORT = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_TERMINAL_PROMPT", "GIT_CONFIG_GLOBAL")
 _UPSTREAM_HEAD = "refs/upstream/HEAD"
-_QUIET = ("-c", f"core.hooksPath={os.devnull}", "-c", "gc.autoDetach=false")
+_QUIET = ("-c", f"core.hooksPath={git.NOWHERE}", "-c", "gc.autoDetach=false")
 
 
 @dataclass(frozen=True)

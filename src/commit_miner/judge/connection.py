@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from commit_miner.judge.answers import Model
 from commit_miner.judge.errors import Failure, JudgeError, Kind
-from commit_miner.judge.settings import MAX_WORKERS, Settings
+from commit_miner.judge.settings import Settings
+from commit_miner.tuning import MAX_WORKERS
 
 T = TypeVar("T")
 

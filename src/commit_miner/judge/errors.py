@@ -71,6 +71,10 @@ class JudgeError(MinerError):
         return self.kind in _FATAL
 
 
+def invalid(message: str, hint: str) -> JudgeError:
+    return JudgeError("invalid_arguments", message, hint)
+
+
 @dataclass
 class Failure(Exception):
     """One attempt that failed, on its way to the code that decides whether to try again."""

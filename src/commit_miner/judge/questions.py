@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from commit_miner.judge.errors import JudgeError
+from commit_miner.judge.errors import invalid
 
 Text = str | Mapping[str, Any] | Sequence[Any]
 """A string, or a JSON object or array."""
@@ -37,8 +37,7 @@ class Choice:
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.options) <= MAX_OPTIONS:
-            raise JudgeError(
-                "invalid_arguments",
+            raise invalid(
                 f"A choice takes 2 to {MAX_OPTIONS} options, not {len(self.options)}",
                 "Ask a yes-or-no question about one option; choose among many in two rounds.",
             )
@@ -56,15 +55,12 @@ class Score:
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.levels) <= MAX_LEVELS:
-            raise JudgeError(
-                "invalid_arguments",
+            raise invalid(
                 f"A score takes 2 to {MAX_LEVELS} levels, not {len(self.levels)}",
                 "List the levels from lowest to highest, merging any that are close.",
             )
         if any(level is None for level in self.levels):
-            raise JudgeError(
-                "invalid_arguments", "A score level is null", "Describe every level in words."
-            )
+            raise invalid("A score level is null", "Describe every level in words.")
 
     def wire(self) -> dict[str, Any]:
         return {"type": "score", "instructions": self.instructions, "criteria": self.levels}

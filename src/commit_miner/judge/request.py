@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from commit_miner.judge.errors import JudgeError
+from commit_miner.judge.errors import invalid
 from commit_miner.judge.questions import Question, Text
 from commit_miner.judge.settings import Settings
 
@@ -36,9 +36,7 @@ class Request:
     @classmethod
     def of(cls, model: str, state: Text, questions: Mapping[str, Question]) -> "Request":
         if not questions or "" in questions:
-            raise JudgeError(
-                "invalid_arguments", "A request needs questions, each with an id", "Add them."
-            )
+            raise invalid("A request needs questions, each with an id", "Add them.")
         wire = {id_: question.wire() for id_, question in questions.items()}
         body = {"state": state, "model": model, "questions": wire}
         try:
@@ -48,8 +46,7 @@ class Request:
                 body = json.loads(_encode(body).encode(errors="replace"))
                 return cls(body, questions, *_sizes(body))
         except (TypeError, ValueError, RecursionError) as error:
-            raise JudgeError(
-                "invalid_arguments",
+            raise invalid(
                 f"The state or a question cannot be written as JSON: {error}",
                 "Use strings, finite numbers, lists and dictionaries, at most 64 deep.",
             ) from None

@@ -10,8 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from commit_miner.judge.errors import JudgeError
-
-MAX_WORKERS = 64
+from commit_miner.tuning import MAX_WORKERS
 
 # Variable: the setting, the lowest usable value, and how to read the number.
 _NUMBERS: dict[str, tuple[str, float, Any]] = {

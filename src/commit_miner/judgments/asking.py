@@ -7,7 +7,6 @@ from typing import Any, cast
 
 from commit_miner.judge import (
     ChoiceAnswer,
-    JudgeError,
     Noul,
     NoulAnswer,
     Question,
@@ -16,6 +15,7 @@ from commit_miner.judge import (
     ScoreAnswer,
     Text,
 )
+from commit_miner.judge.errors import invalid
 from commit_miner.judge.settings import number_from_env
 from commit_miner.judgments.inputs import check_text, choice_with_none
 from commit_miner.judgments.judges import Judges, Progress
@@ -92,7 +92,7 @@ class Judgments:
     def check_question(self, question: Question) -> None:
         check_text(question.instructions, "question", self.max_chars)
         if not question.instructions or str(question.instructions).isspace():
-            raise JudgeError("invalid_arguments", "The question is empty", "State it in full.")
+            raise invalid("The question is empty", "State it in full.")
         criteria = question.wire().get("criteria", ())
         check_text(criteria, "The list of options, levels or meanings", self.max_chars)
 

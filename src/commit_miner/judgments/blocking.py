@@ -11,7 +11,8 @@ from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from commit_miner.judge import JudgeError, Noul, Text
+from commit_miner.judge import Noul, Text
+from commit_miner.judge.errors import invalid
 from commit_miner.judgments.asking import Judgments
 from commit_miner.judgments.results import Bounds, Check, Classification, Gate, Rating
 
@@ -67,7 +68,7 @@ def check(
 
 def _several(values: Iterable[T]) -> list[T]:
     if isinstance(values, str):
-        raise JudgeError("invalid_arguments", f"{values!r} is one string", "Give a list.")
+        raise invalid(f"{values!r} is one string", "Give a list.")
     return list(values)
 
 

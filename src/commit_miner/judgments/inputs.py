@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 from itertools import chain, count
 
-from commit_miner.judge import MAX_OPTIONS, Choice, JudgeError, Text
+from commit_miner.judge import MAX_OPTIONS, Choice, Text
+from commit_miner.judge.errors import invalid
 from commit_miner.judge.local.statements import NO_MATCH
 
 MAX_DEPTH = 60
@@ -16,12 +17,11 @@ def choice_with_none(
 ) -> tuple[Choice, str | None]:
     """The question to ask, and the name of the no-match option if one was added."""
     if not all(name.strip() for name in options):
-        raise JudgeError("invalid_arguments", "An option has no name", "Name every option.")
+        raise invalid("An option has no name", "Name every option.")
     if not add_none:
         return Choice(question, options), None
     if not 1 <= len(options) < MAX_OPTIONS:
-        raise JudgeError(
-            "invalid_arguments",
+        raise invalid(
             f"With the no-match option, give 1 to {MAX_OPTIONS - 1} options, not {len(options)}",
             f"Without add_none, {MAX_OPTIONS} fit. Choose among more in two rounds.",
         )
@@ -39,11 +39,11 @@ def check_text(text: object, name: str, max_chars: int) -> None:
         try:
             size = len(json.dumps(text, ensure_ascii=False, allow_nan=False, separators=(",", ":")))
         except (TypeError, ValueError) as error:
-            raise _bad(f"{name} is not JSON: {error}", "Use plain, finite values.") from None
+            raise invalid(f"{name} is not JSON: {error}", "Use plain, finite values.") from None
     else:
-        raise _bad(f"{name} is a {type(text).__name__}", "Give a string, an object or an array.")
+        raise invalid(f"{name} is a {type(text).__name__}", "Give a string, an object or an array.")
     if size > max_chars:
-        raise _bad(
+        raise invalid(
             f"{name} has {size:,} characters, and the limit is {max_chars:,}",
             "Send only the part that matters, or judge it in pieces. Nothing is cut for you.",
         )
@@ -57,8 +57,4 @@ def _check_depth(text: object, name: str) -> None:
         if not containers:
             return
         level = [item for c in containers for item in (c.values() if isinstance(c, dict) else c)]
-    raise _bad(f"{name} is nested more than {MAX_DEPTH} levels deep", "Flatten it.")
-
-
-def _bad(message: str, hint: str) -> JudgeError:
-    return JudgeError("invalid_arguments", message, hint)
+    raise invalid(f"{name} is nested more than {MAX_DEPTH} levels deep", "Flatten it.")

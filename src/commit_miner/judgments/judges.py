@@ -10,7 +10,8 @@ from typing import Any
 from commit_miner.judge import Judge, Question, Reply, Text, Tokens, find_key
 from commit_miner.judge.hosted import HostedJudge
 from commit_miner.judge.local import LocalJudge
-from commit_miner.judge.settings import MAX_WORKERS, Settings, number_from_env
+from commit_miner.judge.settings import Settings, number_from_env
+from commit_miner.tuning import MAX_WORKERS
 
 Progress = Callable[[float, float | None, str], Coroutine[Any, Any, None]]
 

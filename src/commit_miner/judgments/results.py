@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from commit_miner.judge import JudgeError, Tokens
+from commit_miner.judge import Tokens
+from commit_miner.judge.errors import invalid
 
 Action = Literal["act", "review", "abstain"]
 Verdict = Literal["yes", "no", "uncertain"]
@@ -94,8 +95,7 @@ def to_json(result: Judgment | Tokens | Gate | Bounds) -> dict[str, Any]:
 def _check_order(thresholds: Gate | Bounds, lower: str, upper: str) -> None:
     low, high = getattr(thresholds, lower), getattr(thresholds, upper)
     if not 0 <= low <= high <= 1:
-        raise JudgeError(
-            "invalid_arguments",
+        raise invalid(
             f"{lower} is {low} and {upper} is {high}",
             f"Keep 0 <= {lower} <= {upper} <= 1; one left out keeps its default.",
         )

@@ -20,6 +20,7 @@ from commit_miner.judge import (
     Score,
     Tokens,
 )
+from commit_miner.judge.errors import invalid
 from commit_miner.judge.local.statements import is_yes_or_no
 from commit_miner.judgments.asking import milliseconds_since
 from commit_miner.judgments.inputs import choice_with_none
@@ -92,7 +93,7 @@ class _Form:
                 questions[spec.id], none = _question(spec)
                 call.judgments.check_question(questions[spec.id])
             except JudgeError as error:
-                raise _bad(f"Question {spec.id!r}: {error}", error.hint) from None
+                raise invalid(f"Question {spec.id!r}: {error}", error.hint) from None
             if spec.type == "classify":
                 none_options[spec.id] = none
         gate = Gate(args.act_above, args.review_above)
@@ -161,9 +162,9 @@ async def _triage(args: TriageArguments, call: Call) -> Json:
     _check_list(args.items, "items", call.limits.items)
     for item in args.items:
         if (item.text is None) == (item.path is None):
-            raise _bad(f"Item {item.id!r} needs exactly one of text and path", "Give one.")
+            raise invalid(f"Item {item.id!r} needs exactly one of text and path", "Give one.")
     if (args.query is None) == (args.questions is None):
-        raise _bad("A triage needs exactly one of query and questions", "Give one.")
+        raise invalid("A triage needs exactly one of query and questions", "Give one.")
     judge = call.judgments.judges.pick(args.model)
     specs = [_relevance(args.query, judge)] if args.query else args.questions or []
     form = _Form.of(specs, args, call)
@@ -207,7 +208,7 @@ def _relevance(query: str, judge: Judge) -> Spec:
 def _question(spec: Spec) -> tuple[Question, str | None]:
     given = {name for name, value in spec if value is not None} - {"id", "type", "question"}
     if stray := sorted(given - _FIELDS_OF[spec.type]):
-        raise _bad(f"a {spec.type} takes no {stray[0]}", "Remove it, or change the type.")
+        raise invalid(f"a {spec.type} takes no {stray[0]}", "Remove it, or change the type.")
     if spec.type == "classify":
         add_none = spec.add_none is not False
         return choice_with_none(spec.question, spec.options or {}, add_none=add_none)
@@ -218,17 +219,13 @@ def _question(spec: Spec) -> tuple[Question, str | None]:
 
 def _check_list(entries: Sequence[Spec | Item], name: str, most: int) -> None:
     if not 1 <= len(entries) <= most:
-        raise _bad(
+        raise invalid(
             f"Give 1 to {most} {name}, not {len(entries)}",
             f"Make several calls, or raise JEV_MAX_{name.upper()}.",
         )
     [(id_, uses)] = Counter(entry.id for entry in entries).most_common(1)
     if uses > 1:
-        raise _bad(f"{uses} {name} have the id {id_!r}", "Give each an id of its own.")
-
-
-def _bad(message: str, hint: str) -> JudgeError:
-    return JudgeError("invalid_arguments", message, hint)
+        raise invalid(f"{uses} {name} have the id {id_!r}", "Give each an id of its own.")
 
 
 _SUMMARY = {"none_options": OBJECT, "thresholds": OBJECT, **META}

@@ -6,13 +6,14 @@ from pydantic import ValidationError
 
 from commit_miner.errors import MinerError
 from commit_miner.judge import JudgeError
+from commit_miner.judge.errors import invalid
 
 _MOST_FAULTS = 5
 
 
 def describe(error: MinerError) -> dict[str, Any]:
     if not isinstance(error, JudgeError):
-        error = JudgeError("invalid_arguments", str(error), error.hint)
+        error = invalid(str(error), error.hint)
     known = {"status": error.status, "requestId": error.request_id, "hint": error.hint}
     return {
         "kind": error.kind,

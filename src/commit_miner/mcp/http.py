@@ -12,10 +12,10 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from commit_miner.errors import MinerError
+from commit_miner.mcp.tool import LARGEST_MESSAGE
 
 _HOST = "127.0.0.1"
 _SHORTEST_TOKEN = 16
-_LARGEST_BODY = 32 << 20
 
 
 def serve_http(server: Server[None], port: int, announce: Callable[[str], None]) -> None:
@@ -34,7 +34,7 @@ def serve_http(server: Server[None], port: int, announce: Callable[[str], None])
     # Accepted connections inherit this; without it each reply waits for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # For a loopback host, the SDK refuses any other Host or Origin.
-    app = server.streamable_http_app(host=_HOST, max_request_body_size=_LARGEST_BODY)
+    app = server.streamable_http_app(host=_HOST, max_request_body_size=LARGEST_MESSAGE)
     config = uvicorn.Config(
         _guarded(app, token), log_level="warning", ws="none", timeout_graceful_shutdown=2
     )

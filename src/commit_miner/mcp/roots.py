@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,8 +117,8 @@ def _read_regular(real: Path, name: str, *, max_bytes: int) -> bytes:
 
 def _open_without_links(real: Path) -> int:
     """Walk down from the top, so that no folder can turn into a link after it was checked."""
-    if os.open not in os.supports_dir_fd:
-        return os.open(real, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    if sys.platform == "win32":
+        return os.open(real, os.O_RDONLY | os.O_BINARY)
     passing = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
     folder = os.open(real.anchor, passing)
     try:
@@ -132,7 +133,8 @@ def _open_without_links(real: Path) -> int:
 def _is_worktree(top: Path, git_dir: Path) -> bool:
     """Whether the repository itself lists `top` as one of its linked work trees."""
     try:
-        return (git_dir / (git_dir / "gitdir").read_text().strip()).resolve() == top / ".git"
+        listed = os.fsdecode((git_dir / "gitdir").read_bytes().strip())
+        return (git_dir / listed).resolve() == top / ".git"
     except OSError:
         return False
 

@@ -1,18 +1,17 @@
 """Scans and reviews as short JSON, and only those of sources that the file roots allow."""
 
 import heapq
-import os
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from functools import cache
 from typing import Any, TypeVar
 
 from commit_miner.errors import MinerError
-from commit_miner.history.patches import decode_path
 from commit_miner.mcp.errors import describe
 from commit_miner.mcp.tool import Call, Failed, Json, Step
 from commit_miner.options import Options
 from commit_miner.report.jsonl import record
+from commit_miner.report.text import printable_path
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Entry, Review
 from commit_miner.saved import SavedScan, list_scans, open_scan
@@ -135,7 +134,7 @@ def _summary(info: ScanInfo) -> Json:
     options = Options(**info.options)
     return {
         "scan": info.id,
-        "source": decode_path(os.fsencode(info.source)),
+        "source": printable_path(info.source),
         "selection": str(options),
         "engine": options.engine,
         "started": info.started,

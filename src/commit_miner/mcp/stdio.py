@@ -1,14 +1,25 @@
 """Serving on standard input and output."""
 
 import asyncio
+import json
 import os
 import stat
-import sys
 from typing import Any
 
 import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
+
+from commit_miner.mcp.tool import LARGEST_MESSAGE
+
+_TOO_LARGE = {
+    "jsonrpc": "2.0",
+    "id": None,
+    "error": {
+        "code": -32600,
+        "message": f"The message is over the limit of {LARGEST_MESSAGE >> 20} MB. Send less.",
+    },
+}
 
 
 def serve_stdio(server: Server[None]) -> None:
@@ -32,7 +43,7 @@ class _Pipes:
         incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=sys.maxsize)
+        loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=LARGEST_MESSAGE)
         await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), incoming)
         transport, protocol = await loop.connect_write_pipe(
             lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), outgoing
@@ -44,7 +55,21 @@ class _Pipes:
         return self
 
     async def __anext__(self) -> str:
-        return (await anext(self._reader)).decode(errors="replace")
+        is_too_large = False
+        while True:
+            try:
+                line = await self._reader.readuntil()
+            except asyncio.IncompleteReadError as end:
+                if is_too_large or not (line := end.partial):
+                    raise StopAsyncIteration from None
+            except asyncio.LimitOverrunError as overrun:
+                await self._reader.readexactly(overrun.consumed)
+                is_too_large = True
+                continue
+            if not is_too_large:
+                return line.decode(errors="replace")
+            await self.write(f"{json.dumps(_TOO_LARGE)}\n")
+            is_too_large = False
 
     async def write(self, text: str) -> None:
         self._writer.write(text.encode())

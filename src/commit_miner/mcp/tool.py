@@ -9,14 +9,16 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from commit_miner.judge.settings import MAX_WORKERS
 from commit_miner.judgments.asking import Judgments, limit
 from commit_miner.judgments.judges import Progress
 from commit_miner.mcp.roots import Roots
+from commit_miner.tuning import MAX_WORKERS
 
 Json = dict[str, Any]
 Step = Callable[[float, float | None, str], None]
 T = TypeVar("T")
+
+LARGEST_MESSAGE = 32 << 20
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The tools that trace a fix. The library is imported by the first call that needs it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
@@ -8,6 +8,7 @@ from commit_miner.errors import MinerError
 from commit_miner.mcp.history import EngineArguments, Offset, PageSize
 from commit_miner.mcp.schema import BOOLEAN, INTEGER, OBJECT, STRING, array, record
 from commit_miner.mcp.tool import Arguments, Call, Json, Limits, Step, Tool
+from commit_miner.trace.states import State
 
 _ADVISORY_CHARS = 500_000
 _TAGS = 200
@@ -35,9 +36,7 @@ class MissingArguments(EngineArguments):
     upstream: str = Field(description="Upstream's branch; BASE..BRANCH also sets the fork point.")
     branch: str = Field(description="The branch to check.")
     fork: str | None = Field(None, description="The repository of branch, if it is another one.")
-    states: list[Literal["missing", "reverted", "adapted", "present", "not_applicable"]] | None = (
-        None
-    )
+    states: list[State] | None = None
     only: list[str] | None = Field(
         None, description="Any of security, bug, change, or category ids."
     )

@@ -1,6 +1,5 @@
 """JSON Lines: one object for each commit, in history order."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -8,8 +7,7 @@ from typing import Any, TextIO
 
 import orjson
 
-from commit_miner.history.patches import decode_path
-from commit_miner.report.text import UNSAFE
+from commit_miner.report.text import UNSAFE, printable_path
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Review
 from commit_miner.saved import SavedScan
@@ -43,8 +41,8 @@ def record(review: Review, engine: str) -> dict[str, Any]:
         "reverts": review.reverts,
         "reverted_by": review.reverted_by,
         "relanded_by": review.relanded_by,
-        "source": decode_path(os.fsencode(review.source)),
-        "also_in": [decode_path(os.fsencode(source)) for source in review.also_in],
+        "source": printable_path(review.source),
+        "also_in": [printable_path(source) for source in review.also_in],
     }
 
 

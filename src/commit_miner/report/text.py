@@ -1,5 +1,6 @@
 """Making text from repositories inert, and the wording that formats share."""
 
+import os
 import re
 
 from commit_miner.review.records import Review, Verdict
@@ -18,6 +19,11 @@ def visible(text: str) -> str:
     if text.isprintable():
         return text
     return UNSAFE.sub(lambda m: m[0] if m[0] == "\t" else ascii(m[0])[1:-1], text)
+
+
+def printable_path(path: str) -> str:
+    """A path in a form that JSON takes: bytes that are not UTF-8 are spelled out."""
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def count(number: int, noun: str) -> str:

@@ -35,6 +35,11 @@ class Reviews:
         scorers = {id(review.scorer): review.scorer for review in reviews.values()}
         with self._database.transaction() as sql:
             scorer_keys = {key: _scorer_key(sql, scorer) for key, scorer in scorers.items()}
+            replaced = sql.execute(
+                """SELECT review FROM entries WHERE scan = ? AND status IN ('failed', 'partial')
+                AND position IN (SELECT value FROM json_each(?))""",
+                [self._scan, json.dumps(list(reviews))],
+            ).fetchall()
             for position, review in reviews.items():
                 summary = [
                     *(review.status, review.type, encoding.encode_labels(review.labels)),
@@ -57,6 +62,8 @@ class Reviews:
                     WHERE scan = ? AND position = ?""",
                     [key, *summary, self._scan, position],
                 )
+            sql.executemany("DELETE FROM evidence WHERE review = ?", replaced)
+            sql.executemany("DELETE FROM reviews WHERE key = ?", replaced)
 
     def read(self) -> Iterator[Review]:
         """In history order."""
@@ -79,8 +86,8 @@ class Reviews:
         if review.evidence_key is None:
             return None
         sql = "SELECT sections FROM evidence WHERE review = ?"
-        [(packed,)] = self._database.query(sql, [review.evidence_key])
-        return list(encoding.decode_evidence(packed))
+        rows = self._database.query(sql, [review.evidence_key])
+        return list(encoding.decode_evidence(rows[0][0])) if rows else None
 
     def at(self, positions: Iterable[int]) -> Iterator[Review]:
         """In the order given."""

@@ -1,10 +1,10 @@
 """Origins as a draft OSV record."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from commit_miner.redact import mask
+from commit_miner.store.scans import now
 from commit_miner.trace.advisories.records import IDS, normal_id
 from commit_miner.trace.origin import Origin
 
@@ -18,7 +18,7 @@ def draft_record(origins: Sequence[Origin]) -> dict[str, Any]:
     return {
         "schema_version": _SCHEMA_VERSION,
         "id": f"x_MINER-{first.sha[:12]}",
-        "modified": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "modified": now(),
         # A message may name other advisories too, so these are not claimed as aliases.
         "related": sorted({id_[:5] + id_[5:].lower() if id_[:4] == "GHSA" else id_ for id_ in ids}),
         "summary": mask(first.subject)[:120],

@@ -31,7 +31,11 @@ class JevEngine:
     categories = frozenset(CUTOFFS)
 
     def __init__(
-        self, *, workers: int = 8, cache: AnswerCache | None = None, max_cost: float | None = None
+        self,
+        *,
+        workers: int | None = None,
+        cache: AnswerCache | None = None,
+        max_cost: float | None = None,
     ) -> None:
         # A scan can wait longer than a person who asks one question.
         self.settings = Settings.from_env(timeout=60, retries=6).but(

@@ -5,8 +5,8 @@ from posixpath import basename
 from typing import Literal
 
 from commit_miner.history import Repository
+from commit_miner.history.objects import read_blobs, read_tree
 from commit_miner.trace.advisories.records import Advisory
-from commit_miner.trace.objects import read_blobs, read_tree
 
 Kinship = Literal["own", "mentioned", "stranger", "unstated"]
 

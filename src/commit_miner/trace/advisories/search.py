@@ -12,8 +12,8 @@ from commit_miner.trace.advisories.outline_evidence import OutlineEvidence
 from commit_miner.trace.advisories.query import Query
 from commit_miner.trace.advisories.records import Advisory
 from commit_miner.trace.advisories.timeline import Timeline
-from commit_miner.trace.objects import read_ahead
 from commit_miner.trace.progress import Progress, silent
+from commit_miner.trace.reading import read_ahead
 
 _SHOWN_WORDS = 5
 _FLAGS = {

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from commit_miner.history import Repository
+from commit_miner.history.objects import read_log
 from commit_miner.trace.advisories.query import Query
 from commit_miner.trace.advisories.records import IDS, Advisory, normal_id
-from commit_miner.trace.objects import read_log
 from commit_miner.trace.releases import Tag, parse_version, read_tags, tags_of
 
 MOST_COMMITS = 400_000

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from commit_miner.history import Commit, read_commits
 from commit_miner.trace.backports.edits import Standing
@@ -15,9 +15,8 @@ from commit_miner.trace.backports.picking import Applies, Fit, Picker
 from commit_miner.trace.backports.reverts import Reverts
 from commit_miner.trace.backports.sides import Sides
 from commit_miner.trace.backports.tip import Tip
-from commit_miner.trace.objects import read_ahead
-
-State = Literal["missing", "reverted", "adapted", "present", "not_applicable"]
+from commit_miner.trace.reading import read_ahead
+from commit_miner.trace.states import State
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from commit_miner.errors import MinerError
 from commit_miner.history import GitError, Repository
-from commit_miner.trace.objects import read_tree
+from commit_miner.history.objects import read_tree
 
 _FIRST_COMMITS = 30
 

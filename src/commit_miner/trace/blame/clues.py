@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from commit_miner.history import Commit, FileChange, Repository, Role
+from commit_miner.history.objects import read_blobs
 from commit_miner.trace.blame.lineage import Trail
 from commit_miner.trace.blame.predecessors import squeeze
-from commit_miner.trace.objects import read_blobs
 from commit_miner.trace.paths import is_manifest
 from commit_miner.trace.words import tokens
 

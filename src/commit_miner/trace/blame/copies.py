@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from commit_miner.history import Commit, GitError, Repository, git, read_commits, read_headers
+from commit_miner.history.objects import read_log
 from commit_miner.history.reverts import fates, find_links
 from commit_miner.trace.backports.fingerprints import Fingerprint, fingerprint, title_of
 from commit_miner.trace.backports.matching import Branch
 from commit_miner.trace.backports.tip import Tip
 from commit_miner.trace.blame.graph import SUBJECT_KEPT, Graph
-from commit_miner.trace.objects import read_log
 
 _DAY = 86_400
 _HEAD_START = 120 * _DAY  # A stable branch may get a fix well before the main one does.

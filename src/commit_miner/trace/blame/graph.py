@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from commit_miner.history import Repository
-from commit_miner.trace.objects import read_log
+from commit_miner.history.objects import read_log
 from commit_miner.trace.releases import read_tags
 
 SUBJECT_KEPT = 160
