@@ -24,8 +24,9 @@ def test_a_file_past_the_limit_is_refused_without_reading_it(tmp_path):
         (b"sha\n" + b"a" * 200_000, "line 2: field larger"),
         (b"sha,commit\n", "two columns mean sha"),
         (b"id\n1\n", "no header row"),
+        (b"sha\r" * 1_100_000, "limit of 1,048,576 lines"),
     ],
-    ids=["encoding", "long cell", "twin columns", "no header"],
+    ids=["encoding", "long cell", "twin columns", "no header", "too long"],
 )
 def test_the_cause_is_named(tmp_path, content, cause):
     (tmp_path / "table.csv").write_bytes(content)

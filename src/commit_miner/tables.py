@@ -14,6 +14,7 @@ from typing import NamedTuple
 from commit_miner.errors import MinerError
 
 MAX_BYTES = 128 << 20
+MAX_LINES = 1 << 20  # As in a spreadsheet.
 _TITLE_ROWS = 20
 _GUARDED = re.compile(r"'(?=\s*[=+\-@])")
 
@@ -54,6 +55,8 @@ def read_table(
     The header is the first row that holds every `required` column, under any common separator.
     """
     text = read_text(path)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise MinerError(f"{path} is over the limit of {MAX_LINES:,} lines", "Split it.")
     names = {_plain(alias): name for name, aliases in columns.items() for alias in (name, *aliases)}
     for separator in ",;\t|":
         rows = _rows(text, separator, path)

@@ -12,8 +12,6 @@ from commit_miner.evaluation.truth import Truth, parse_truth
 from commit_miner.history import Repository, Source
 from commit_miner.tables import Row, read_table
 
-MAX_ROWS = 1_000_000
-
 _COLUMNS = {
     "repo": ("repository", "project", "repo url"),
     "sha": ("commit", "hash", "commit id", "commit hash", "commit sha"),
@@ -84,8 +82,6 @@ def read_cases(path: str | os.PathLike[str], places: Places) -> Cases:
     by_name: dict[str, list[tuple[Row, Truth]]] = defaultdict(list)
     for row in read_table(path, _COLUMNS, required=("sha", "label")):
         cases.rows += 1
-        if cases.rows > MAX_ROWS:
-            raise MinerError(f"{path} is over the limit of {MAX_ROWS:,} rows", "Split it.")
         cells = row.cells
         try:
             truth = parse_truth(cells["label"], cells["cwe"], cells["silent"])
