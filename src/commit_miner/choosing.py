@@ -54,7 +54,10 @@ def _new_commits(repository: Repository, options: Options, earlier: Earlier) -> 
 def reverts_since(
     repository: Repository, options: Options, shas: Sequence[str], known: Sequence[Link]
 ) -> list[Link]:
-    """Reverts and relandings among the chosen commits, and all that came after them on HEAD."""
+    """Reverts and relandings among the chosen commits, and all that came after them on HEAD.
+
+    Unless the commits were named, the first and the last of them are enough.
+    """
     if options.commits is not None:
         by_date = ("rev-list", "--no-walk=sorted", "--ignore-missing", "--stdin")
         shas = repository.run(*by_date, stdin=git.lines(shas)).decode().split()

@@ -162,10 +162,11 @@ class Scan:
             yield from batches
 
     def _link_reverts(self, repository: Repository, key: int) -> None:
-        shas = self._entries.shas()
+        options = self.before.options
+        shas = self._entries.ends() if options.commits is None else self._entries.shas()
         # A rescan that ends at HEAD and has nothing new can hold no new revert either.
         if shas and (self.done < self.total or repository.find_commits(["HEAD"]) != shas[:1]):
-            links = reverts_since(repository, self.before.options, shas, self._scans.links(key))
+            links = reverts_since(repository, options, shas, self._scans.links(key))
             self._scans.add_links(key, links)
 
     def _judge(

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, cast
 
@@ -79,6 +79,17 @@ def stream(
 
 def run(args: Sequence[str], env: Mapping[str, str], stdin: bytes = b"") -> bytes:
     return b"".join(stream(args, env, stdin))
+
+
+def split(chunks: Iterable[bytes], end: bytes) -> Iterator[bytes]:
+    """The records of a stream, each of which ends with one byte `end`."""
+    begun = list[bytes]()
+    for chunk in chunks:
+        *whole, rest = chunk.split(end)
+        if whole:
+            whole[0], begun = b"".join([*begun, whole[0]]), []
+            yield from whole
+        begun.append(rest)
 
 
 def inherit(*prefixes: str) -> dict[str, str]:

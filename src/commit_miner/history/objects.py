@@ -11,11 +11,8 @@ LARGEST_FILE = 4 << 20
 
 def read_log(repository: Repository, tips: Iterable[str], *options: str) -> Iterator[bytes]:
     """Each commit's entry in `git log`, as it comes."""
-    rest = b""
     command = ("log", "--stdin", "--ignore-missing", "-z", *options)
-    for chunk in repository.stream(*command, stdin=git.lines(tips)):
-        *entries, rest = (rest + chunk).split(b"\0")
-        yield from entries
+    return git.split(repository.stream(*command, stdin=git.lines(tips)), b"\0")
 
 
 def read_tree(repository: Repository, commit: str) -> dict[str, str]:

@@ -32,7 +32,7 @@ _SETTINGS = [
     *("-c", "core.useReplaceRefs=false"),
     *("-c", "core.fsmonitor=false"),
     # Git would otherwise map whole packs into each of its processes.
-    *("-c", "core.packedGitLimit=32m"),
+    *("-c", "core.packedGitLimit=16m"),
     *("-c", "core.packedGitWindowSize=1m"),
     *("-c", "core.deltaBaseCacheLimit=48m"),
 ]

@@ -1,6 +1,5 @@
 """Choosing which commits to read."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -82,22 +81,22 @@ def select(repository: Repository, selection: Selection, after: Sequence[str] = 
         *(["--full-history", "--simplify-merges"] if selection.paths else []),
         *([f"--max-count={selection.count}"] if selection.count and not by_date else []),
     ]
+    listing = repository.stream(
+        *("rev-list", "--topo-order", "--timestamp", *options, "--ignore-missing", "--stdin"),
+        *("--", *selection.paths),
+        stdin=git.lines([*revisions, *(f"^{sha}" for sha in after)]),
+    )
+    # Git's own --since stops at the first old commit, so a skewed clock would hide newer ones.
+    first = (selection.since - _EPOCH).days * _DAY if selection.since else 0
+    last = ((selection.until - _EPOCH).days + 1) * _DAY if selection.until else float("inf")
+    rows = map(bytes.split, git.split(listing, b"\n"))
     try:
-        listing = repository.run(
-            *("rev-list", "--topo-order", "--timestamp", *options, "--ignore-missing", "--stdin"),
-            *("--", *selection.paths),
-            stdin=git.lines([*revisions, *(f"^{sha}" for sha in after)]),
-        )
+        return [sha.decode() for time, sha in rows if first <= int(time) < last][: selection.count]
     except GitError as error:
         raise GitError(
             f"Git could not list the commits: {error}",
             "Paths are relative to the repository's root; `git fsck` finds damage.",
         ) from None
-    # Git's own --since stops at the first old commit, so a skewed clock would hide newer ones.
-    first = (selection.since - _EPOCH).days * _DAY if selection.since else 0
-    last = ((selection.until - _EPOCH).days + 1) * _DAY if selection.until else float("inf")
-    rows = map(bytes.split, io.BytesIO(listing))
-    return [sha.decode() for time, sha in rows if first <= int(time) < last][: selection.count]
 
 
 def _named(repository: Repository, names: Sequence[str]) -> list[str]:

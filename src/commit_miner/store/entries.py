@@ -11,6 +11,7 @@ from commit_miner.store.context import Context
 from commit_miner.store.database import Database
 
 FLAGGED = "entries.type IN ('Security fix', 'Security review')"  # As its index spells it.
+_ROWS_PER_INSERT = 10_000
 _OUTLINE = "entries.sha, entries.source, entries.type, entries.security"
 
 
@@ -28,13 +29,15 @@ class Entries:
             [(start,)] = sql.execute(
                 "SELECT coalesce(max(position) + 1, 0) FROM entries WHERE scan = ?", [self._scan]
             )
-            sql.execute(
-                f"""INSERT INTO entries
-                SELECT ?1, ?4 + chosen.key, ?2, value, old.key, coalesce(status, 'pending'),
-                    coalesce(old.type, ?6), coalesce(labels, ''), security
-                FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
-                [self._scan, source, recipe, start, json.dumps(shas), rule.NOT_ANALYZED],
-            )
+            for offset in range(0, len(shas), _ROWS_PER_INSERT):
+                part = json.dumps(shas[offset : offset + _ROWS_PER_INSERT])
+                sql.execute(
+                    f"""INSERT INTO entries
+                    SELECT ?1, ?4 + chosen.key, ?2, value, old.key, coalesce(status, 'pending'),
+                        coalesce(old.type, ?6), coalesce(labels, ''), security
+                    FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
+                    [self._scan, source, recipe, start + offset, part, rule.NOT_ANALYZED],
+                )
             taken = "SELECT count(review) FROM entries WHERE scan = ? AND position >= ?"
             return int(sql.execute(taken, [self._scan, start]).fetchone()[0])
 
@@ -54,6 +57,12 @@ class Entries:
             AND (?3 = '' OR instr(?3, status)) ORDER BY position"""
         values = [self._scan, source, " ".join(statuses)]
         return self._database.gather(lambda rows: [sha for (sha,) in rows], sql, values)
+
+    def ends(self) -> list[str]:
+        """The first commit and the last, if there are any."""
+        sql = "SELECT sha FROM entries WHERE scan = ? ORDER BY position {} LIMIT 1"
+        rows = (self._database.query(sql.format(way), [self._scan]) for way in ("ASC", "DESC"))
+        return [sha for row in rows for (sha,) in row]
 
     def read(self, labels: Sequence[frozenset[str]] = ()) -> Iterator[Entry]:
         """In history order; with `labels`, those that have one from each set."""

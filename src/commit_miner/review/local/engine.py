@@ -14,7 +14,7 @@ from commit_miner.tuning import cores
 from commit_miner.workers import spread
 
 _SMALLEST_TASK, _LARGEST_TASK = 250, 4000
-_REVIEWS_PER_BATCH = 1000
+_REVIEWS_PER_BATCH = 500
 
 
 class LocalEngine:
