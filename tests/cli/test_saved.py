@@ -1,5 +1,6 @@
 """`list`, `show` and `export`."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -117,3 +118,10 @@ def test_a_full_disk_is_one_message(shas, spawn):
         "Check free disk space and permissions.",
     ]
     assert process.wait() == 1
+
+
+def test_html_is_not_poured_onto_a_terminal(shas, spawn):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    with os.fdopen(screen, "rb"), os.fdopen(terminal, "wb") as stdout:
+        process = spawn("export", stdout=stdout)
+        assert (process.wait(30), "-o report.html" in process.stderr.read()) == (2, True)

@@ -32,6 +32,13 @@ def fix(repo):
     return sha
 
 
+@pytest.mark.parametrize("moving", ["parser-1", "parser-1_0_x"])
+def test_a_tag_that_moves_with_its_series_is_no_release(repo, fix, moving):
+    repo.git("tag", moving, "parser-1_2")
+    [window] = find_fix(repo, record()).windows
+    assert (window.name, window.size) == ("parser-1_0..parser-1_1", 5)
+
+
 def test_the_fix_beats_the_changelog_and_the_version_bump(repo, fix, rows, run, tmp_path):
     (path := tmp_path / "advisory.json").write_text(record())
     listed = rows("find", repo, path)

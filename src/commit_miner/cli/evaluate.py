@@ -45,7 +45,7 @@ def evaluate(labels: str, format: str, **settings: Any) -> None:
         result = evaluation.evaluate(
             labels,
             data_dir=console.data_dir(),
-            on_start=lambda engine: console.notice(f"Evaluating the {engine.description}"),
+            on_start=lambda engine: console.notice(f"Evaluating {engine.description}"),
             on_progress=lambda done, total, usage: update(
                 done, total, cost(usage.usd) if usage.requests else ""
             ),

@@ -29,6 +29,8 @@ class Output:
 
     @classmethod
     def choose(cls, format: str | None, path: str | None) -> "Output":
+        if path is None and format is None and sys.stdout.isatty():
+            raise click.UsageError("Name a file, as in -o report.html, or a format with -f.")
         if path is None or path == "-":
             return cls(format or "html", None)
         extension = Path(path).suffix.lower().removeprefix(".")

@@ -58,7 +58,7 @@ def find(words: tuple[str, ...], format: str, **options: Any) -> None:
             source,
             read_text(advisory) if is_path else advisory,
             data_dir=console.data_dir(),
-            on_notice=console.notice,
+            on_notice=_announce,
             on_progress=update,
             **options,
         )
@@ -112,7 +112,7 @@ def missing(
             source,
             filters=[filters, fail_on or Filters()],
             data_dir=console.data_dir(),
-            on_notice=console.notice,
+            on_notice=_announce,
             on_progress=update,
             **options,
         )
@@ -158,6 +158,10 @@ def origin(words: tuple[str, ...], format: str) -> None:
     else:
         for at, one in enumerate(origins):
             console.show([*[""] * bool(at), *report.origin_lines(one, console.style())])
+
+
+def _announce(engine: str) -> None:
+    console.notice(f"Judging with {engine}")
 
 
 def _notices(lines: Iterable[str]) -> None:

@@ -6,7 +6,7 @@ from commit_miner.report.style import Style
 from commit_miner.report.text import clean, count, describe_verdict, fate, headline, visible
 from commit_miner.review.labels import SECURITY_TYPES
 from commit_miner.review.records import FileSummary, Review, Section
-from commit_miner.review.taxonomy import CATEGORIES
+from commit_miner.review.taxonomy import CATEGORIES, SECURITY_IDS
 
 _INDENT = " " * 12
 _NOTABLE = 0.05
@@ -16,7 +16,9 @@ _SIGN_COLOURS = {"+": "green", "-": "red"}
 def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator[str]:
     subject = clean(headline(review))
     yield f"{style(review.sha[:10], 'yellow')}  {style(style.fit(subject, len(_INDENT)), 'bold')}"
-    scores = (f"{_name(id_)} {review.probabilities[id_]:.0%}" for id_ in review.labels)
+    # Security scores are small numbers that decide the Type, so they go first.
+    labels = sorted(review.labels, key=lambda id_: id_ not in SECURITY_IDS)
+    scores = (f"{_name(id_)} {review.probabilities[id_]:.0%}" for id_ in labels)
     yield _INDENT + "  ".join([style.type(review.type), " · ".join(scores)]).rstrip()
     if review.date:
         facts = [review.date, clean(review.author), count(len(review.files), "file")]

@@ -83,7 +83,8 @@ def hidden(scan: SavedScan, filters: Filters, matched: int) -> str:
 
 
 def _has_work(scan: SavedScan) -> bool:
-    return bool(scan.info.statuses["failed"] or scan.info.statuses["pending"])
+    info = scan.info
+    return bool(info.statuses["failed"] or info.statuses["pending"] or info.error)
 
 
 def _table(

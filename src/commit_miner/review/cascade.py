@@ -20,7 +20,7 @@ class CascadeEngine:
 
     @property
     def description(self) -> str:
-        return f"local engine, then for its top {self._share * 100:g}% {self._jev.description}"
+        return f"the local engine, then for its top {self._share * 100:g}% {self._jev.description}"
 
     @property
     def categories(self) -> frozenset[str]:

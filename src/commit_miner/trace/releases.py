@@ -44,6 +44,13 @@ class Tag(NamedTuple):
     family: frozenset[str]
     """The words before the version, which tell a monorepo's packages apart."""
 
+    def names_series_of(self, other: "Tag") -> bool:
+        """As `v3` and `3.0.x` do for 3.0.2. If it holds that release, it is a tag that moves."""
+        if not self.version or not other.version:
+            return False
+        own, others = self.version.numbers, other.version.numbers
+        return len(own) < len(others) and others[: len(own)] == own
+
 
 def parse_version(text: str) -> Version | None:
     return _parse(text)[0]

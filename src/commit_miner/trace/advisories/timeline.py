@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,17 +47,19 @@ class Timeline:
         tips = [head, *repository.look_up(*listing).split(), *(tag.sha for tag in tags)]
         self.commits = dict(_outlines(repository, tips, query))
         """Newest first, on every branch."""
-        self.mainline = set(self._ancestors(head, set()))
+        self.mainline = self._ancestors(head)
         claimed = list(filter(None, map(parse_version, (*advisory.fixed, *advisory.last_affected))))
-        self.tags = [
+        numbered = [
             tag
             for tag in tags_of(tags, advisory.packages, claimed)
             if tag.sha in self.commits
             and tag.version
             and (not tag.version.is_early or tag.version in claimed)
         ]
-        self.release = self._first_releases(head)
+        self.tags: list[Tag] = []
+        self.release: dict[str, int] = {}
         """Each commit's first release, as a position in `tags`; one past the end if it has none."""
+        self._add_releases(numbered, head)
         self.windows = {window.position: window for window in self._windows(advisory, head)}
         starts = [v for v in map(parse_version, advisory.introduced) if v and v.numbers]
         is_bounded = starts and len(starts) == len(advisory.introduced)
@@ -68,19 +70,24 @@ class Timeline:
         self.merged_by = dict(self._branches())
         """The merge that brought in each commit of a short branch."""
 
-    def _ancestors(self, start: str, seen: set[str]) -> Iterator[str]:
-        waiting = [start]
+    def _ancestors(self, start: str, known: Container[str] = ()) -> set[str]:
+        found, waiting = set[str](), [start]
         while waiting:
             sha = waiting.pop()
-            if sha not in seen and sha in self.commits:
-                seen.add(sha)
+            if sha not in found and sha not in known and sha in self.commits:
+                found.add(sha)
                 waiting += self.commits[sha].parents
-                yield sha
+        return found
 
-    def _first_releases(self, head: str) -> dict[str, int]:
-        seen: set[str] = set()
-        tips = [*(tag.sha for tag in self.tags), head]
-        return {sha: at for at, tip in enumerate(tips) for sha in self._ancestors(tip, seen)}
+    def _add_releases(self, lowest_first: Sequence[Tag], head: str) -> None:
+        at_commit = {tag.sha: tag for tag in lowest_first}
+        for tag in lowest_first:
+            new = self._ancestors(tag.sha, self.release)
+            held = (at_commit[sha] for sha in new & at_commit.keys() if sha != tag.sha)
+            if not any(map(tag.names_series_of, held)):
+                self.release.update(dict.fromkeys(new, len(self.tags)))
+                self.tags.append(tag)
+        self.release.update(dict.fromkeys(self._ancestors(head, self.release), len(self.tags)))
 
     def _windows(self, advisory: Advisory, head: str) -> Iterator[Window]:
         versions = [tag.version for tag in self.tags if tag.version]
