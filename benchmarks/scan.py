@@ -34,12 +34,14 @@ def compare(repository: str, runs: int, peers: list[str]) -> None:
 
 def afterwards(miner: list[str], scan: list[str], folder: Path, first: float) -> None:
     for extension in ("csv", "jsonl", "md", "html"):
-        taken, peak, _ = measure([*miner, "export", "-o", folder / f"out.{extension}"])
+        export = [*miner, "export", "-o", folder / f"out.{extension}"]
+        taken, peak = seconds(export), measure(export).resident_megabytes
         print(f"  export {extension:<9} {taken:7.2f} s  {peak:.0f} MB")
     for flag in ("--all", "--new"):
         taken = seconds([*scan, flag], codes=(0, 1))
         print(f"  rescan {flag:<9} {taken:7.2f} s  {taken / first:.2f} of the first")
     for name, command in {
+        "newest 250": [*scan, "--no-cache"],
         "one commit": [*scan, "--commit", "HEAD", "--no-cache"],
         "--help": [*miner, "--help"],
         "list": [*miner, "list"],

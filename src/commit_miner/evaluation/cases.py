@@ -144,7 +144,7 @@ def _look_up(
     source: Source, names: list[str], places: Places
 ) -> tuple[Repository, list[str | None]]:
     """A clone made earlier is fetched again only if it lacks something."""
-    if source.url and source.is_cloned(places.clones):
+    if source.is_cloned(places.clones):
         repository = source.open(places.clones, refresh=False)
         if not repository.cut_off and all(shas := repository.find_commits(names)):
             return repository, shas

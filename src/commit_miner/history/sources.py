@@ -66,7 +66,7 @@ class Source:
         return Repository.open(clone)
 
     def is_cloned(self, clones: Path) -> bool:
-        return _has_head(self._clone(clones))
+        return self.url is not None and _has_head(self._clone(clones))
 
     def web_url(self, repository: Repository) -> str | None:
         """The project's page on its forge, where the URL or the remote `origin` tells."""

@@ -26,12 +26,6 @@ class ChoiceAnswer:
     confidence: float
     probabilities: Mapping[str, float]
 
-    @classmethod
-    def of(cls, probabilities: Mapping[str, float]) -> "ChoiceAnswer":
-        """The likeliest option. Confidence is 0 for an even spread and 1 for certainty."""
-        choice, even = max(probabilities, key=probabilities.__getitem__), 1 / len(probabilities)
-        return cls(choice, max(0.0, (probabilities[choice] - even) / (1 - even)), probabilities)
-
     def wire(self) -> dict[str, Any]:
         return {
             "type": "choice",

@@ -67,6 +67,16 @@ def test_a_dry_run_sends_nothing_and_needs_no_key(simulator, history, run, monke
     assert all(json.loads(line) in simulator.bodies for line in shown.splitlines())
 
 
+def test_a_cascades_dry_run_plans_for_its_top_share_alone(simulator, history, run):
+    cascade = ("scan", history, "--engine", "cascade")
+    shown = run(*cascade, "--show-requests").stdout.splitlines()
+    assert 0 < len(shown) < len(run("scan", history, "--show-requests").stdout.splitlines())
+    assert "Requests" in run(*cascade, "--dry-run").stdout
+    assert not simulator.calls
+    run(*cascade)
+    assert all(json.loads(line) in simulator.bodies for line in shown)
+
+
 def test_an_unknown_model_has_no_cost(simulator, history, run):
     simulator.model = "jev-9"
     assert "cost unavailable" in run("scan", history, "-n", 3).output

@@ -20,7 +20,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
 def load_weights() -> Weights:
-    return {head: np.array(row) for head, row in json.loads(WEIGHTS_FILE.read_text()).items()}
+    return {head: np.array(row) for head, row in json.loads(WEIGHTS_FILE.read_bytes()).items()}
 
 
 def check_head(reading: Reading, question: Noul, caution: Caution | None) -> str:

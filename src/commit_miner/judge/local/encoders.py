@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from commit_miner.judge.local import files
+from commit_miner.tuning import cores
 
 Floats = NDArray[np.floating[Any]]
 
@@ -125,11 +126,8 @@ def _tensors(path: Path) -> dict[str, NDArray[np.float16]]:
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = (
-        int(asked) if asked.isdecimal() else min(cores or 1, _MOST_THREADS)
-    )
+    options.intra_op_num_threads = int(asked) if asked.isdecimal() else min(cores(), _MOST_THREADS)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # Every input has another shape.
     options.log_severity_level = 3

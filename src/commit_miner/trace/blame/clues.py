@@ -47,9 +47,8 @@ def code_files(fix: Commit) -> list[FileChange]:
     existing = [file for file in fix.files if file.patch and file.change != "added"]
     source = [file for file in existing if file.role in (Role.SOURCE, Role.VENDORED)]
     code = [file for file in source if not is_manifest(file.path)]
-    return sorted(code or source or existing, key=lambda file: -file.added - file.removed)[
-        :_MOST_FILES
-    ]
+    largest_first = sorted(code or source or existing, key=lambda file: -file.added - file.removed)
+    return largest_first[:_MOST_FILES]
 
 
 def gather_clues(repository: Repository, fix: Commit) -> list[Clue]:
