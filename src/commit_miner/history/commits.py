@@ -9,12 +9,13 @@ from commit_miner.history import git
 from commit_miner.history.git import GitError
 from commit_miner.history.limits import TooLarge, check_size
 from commit_miner.history.opaque import LEAVE_LARGE_FILES, reveal
-from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log, plainly_clean
+from commit_miner.history.patches import LOG_FORMAT, decode_path, parse_log, parse_plain_merges
 from commit_miner.history.records import Commit, FileChange
 from commit_miner.history.repository import Repository
 from commit_miner.history.roles import role_of
 
 _COMMITS_PER_PROCESS = 4000
+_MERGE_BYTES_HELD = 16 << 20
 _LONGEST_PATH_LIST = 30_000  # Windows allows 32,767 characters on a command line.
 _LAST_TIMESTAMP = 253_402_300_799  # 9999-12-31
 _MISSING = "The commit is missing, damaged or too large to read."
@@ -35,15 +36,15 @@ def read_commits(
     for start in range(0, len(shas), _COMMITS_PER_PROCESS):
         part = shas[start : start + _COMMITS_PER_PROCESS]
         headers = list(read_headers(repository, part))
-        clean = set[str]() if first_parent else _clean_merges(repository, headers, options)
-        unread = dict.fromkeys(c.sha for c in headers if not c.problem and c.sha not in clean)
+        merges = {} if first_parent else _plain_merges(repository, headers, options)
+        unread = dict.fromkeys(c.sha for c in headers if not c.problem and c.sha not in merges)
         with closing(_diffs(repository, list(unread), options)) as diffs:
             for commit in headers:
-                if commit.problem or commit.sha in clean:
+                if commit.problem:
                     yield commit
                     continue
                 is_repeat = unread.pop(commit.sha, True)
-                files, problem = next(
+                files, problem = merges.get(commit.sha) or next(
                     _diffs(repository, [commit.sha], options) if is_repeat else diffs
                 )
                 try:
@@ -85,16 +86,18 @@ def _headers(repository: Repository, shas: Sequence[str]) -> dict[str, Commit]:
     }
 
 
-def _clean_merges(
+def _plain_merges(
     repository: Repository, commits: Sequence[Commit], options: Sequence[str]
-) -> set[str]:
-    """Merges that changed nothing themselves, found without the costly search for renames."""
-    clean = set[str]()
-    if merges := [c.sha for c in commits if len(c.parents) > 1 and not c.problem]:
-        command = (*_LOG, *_PATCH, *options, "--no-renames")
-        with suppress(GitError):  # The merges that Git did not reach are read in full.
-            clean.update(plainly_clean(repository.stream(*command, stdin=git.lines(merges))))
-    return clean
+) -> dict[str, Diff]:
+    """Most merges, read without the costly search for renames. Any others are read in full."""
+    found, room = dict[str, Diff](), _MERGE_BYTES_HELD
+    if shas := [c.sha for c in commits if len(c.parents) > 1 and not c.problem]:
+        output = repository.stream(*_LOG, *_PATCH, *options, "--no-renames", stdin=git.lines(shas))
+        with suppress(GitError), closing(output):
+            for sha, files in parse_plain_merges(output):
+                if (size := sum(len(file.patch) for file in files)) <= room:
+                    found[sha], room = (files, None), room - size
+    return found
 
 
 def _diffs(

@@ -28,25 +28,15 @@ Block = tuple[bytes, bytes]
 
 def parse_log(chunks: Iterable[bytes]) -> Iterator[tuple[str, tuple[FileChange, ...]]]:
     """Yield each commit's sha and files, only once its output is known to be whole."""
-    for sha, blocks in _commits(chunks):
-        files = list[FileChange]()
-        for header, patch in blocks:
-            if header.startswith(b"git "):
-                files.append(_file_change(header, patch, _path_in(header.partition(b"\n")[0])))
-            elif header.startswith(b"cc "):
-                files.extend(_resolution(header, patch))
-        blocks.clear()
-        yield sha, tuple(files)
+    return ((sha, _files(blocks)) for sha, blocks in _commits(chunks))
 
 
-def plainly_clean(chunks: Iterable[bytes]) -> Iterator[str]:
-    """In a log of merges without renames, those that would have no files with renames either."""
+def parse_plain_merges(chunks: Iterable[bytes]) -> Iterator[tuple[str, tuple[FileChange, ...]]]:
+    """The same for a log of merges without renames, but only those that renames cannot alter."""
     for sha, blocks in _commits(chunks):
         # A file that one side lacks may have another name there.
-        if not any(
-            _NO_BLOB in header or any(_resolution(header, patch)) for header, patch in blocks
-        ):
-            yield sha
+        if not any(_NO_BLOB in header for header, _ in blocks):
+            yield sha, _files(blocks)
 
 
 def hunks_in(chunks: Iterable[bytes]) -> bytes:
@@ -72,6 +62,17 @@ def _commits(chunks: Iterable[bytes]) -> Iterator[tuple[str, list[Block]]]:
             check_size(len(blocks), size)
     if sha:
         yield sha, blocks
+
+
+def _files(blocks: list[Block]) -> tuple[FileChange, ...]:
+    files = list[FileChange]()
+    for header, patch in blocks:
+        if header.startswith(b"git "):
+            files.append(_file_change(header, patch, _path_in(header.partition(b"\n")[0])))
+        elif header.startswith(b"cc "):
+            files.extend(_resolution(header, patch))
+    blocks.clear()  # A patch that was dropped or rewritten may be huge.
+    return tuple(files)
 
 
 def _blocks(chunks: Iterable[bytes]) -> Iterator[Block]:
