@@ -9,18 +9,22 @@ from pathlib import Path
 from benchmarks.measure import PROGRAM, measure, median_ms, seconds
 
 
+def commands(repository: str, store: Path) -> tuple[list[str], list[str]]:
+    miner = [PROGRAM, "--data-dir", str(store)]
+    return miner, [*miner, "scan", repository, "--engine", "local"]
+
+
 def compare(repository: str, runs: int, peers: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         whole = ["--all", "-o", folder / "out.csv"]
         floors, scans = [], []
-        for run in range(runs + 1):
-            miner = [PROGRAM, "--data-dir", str(folder / str(run))]
-            scan = [*miner, "scan", repository, "--engine", "local"]
-            if run < runs:
-                floors.append(seconds(["git", "-C", repository, "log", "-p"]))
-                scans.append(seconds([*scan, *whole], codes=(0, 1)))
+        for run in range(runs):
+            _, scan = commands(repository, folder / str(run))
+            floors.append(seconds(["git", "-C", repository, "log", "-p"]))
+            scans.append(seconds([*scan, *whole], codes=(0, 1)))
         floor, first = statistics.median(floors), statistics.median(scans)
+        miner, scan = commands(repository, folder / "kept")
         _, peak, resident = measure([*scan, *whole], codes=(0, 1))
         print(f"{repository}\n  git log -p       {floor:7.2f} s")
         print(f"  scan and CSV     {first:7.2f} s  {first / floor:.2f}x")

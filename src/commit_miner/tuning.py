@@ -21,5 +21,10 @@ def collect_seldom() -> None:
     gc.set_threshold(100_000)  # Records hold no cycles, so frequent collection only costs time.
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def cores(most: int | None = None) -> int:
+    """How many cores this process may use, up to `most`."""
+    if hasattr(os, "sched_getaffinity"):
+        usable = len(os.sched_getaffinity(0))
+    else:
+        usable = os.cpu_count() or 1
+    return min(usable, most or usable)

@@ -4,7 +4,6 @@ import pytest
 
 from commit_miner.errors import MinerError
 from commit_miner.trace.find import find_fix
-from tests.simulator import Simulator
 from tests.trace.samples import filler, parser
 
 TEXT = "A long cookie overflows `cookie_buffer` in read_cookie(), which corrupts the stack."
@@ -85,15 +84,11 @@ def test_a_shallow_clone_and_an_absent_file_are_refused(repo, fix, run, tmp_path
     assert "Cannot read" in run("find", repo, "CVE-2023-1234.json", code=1).stderr
 
 
-def test_jev_reranks_the_top_few_and_only_when_asked(repo, fix, rows, run, monkeypatch):
-    with Simulator(answer=lambda state, *_: float("header's" in state["message"])) as api:
-        monkeypatch.setenv("TYPESAFE_API_KEY", api.key)
-        monkeypatch.setenv("TYPESAFE_BASE_URL", api.url)
-        assert (rows("find", repo, record())[0]["sha"], api.calls) == (fix, [])
-        assert (
-            "cost cap" in run("find", repo, record(), "--engine=jev", "--max-cost=0", code=1).stderr
-        )
-        best = rows("find", repo, record(), "--engine", "jev")[0]
+def test_jev_reranks_the_top_few_and_only_when_asked(repo, fix, rows, run, simulator):
+    simulator.answer = lambda state, *_: float("header's" in state["message"])
+    assert (rows("find", repo, record())[0]["sha"], simulator.calls) == (fix, [])
+    assert "cost cap" in run("find", repo, record(), "--engine=jev", "--max-cost=0", code=1).stderr
+    best = rows("find", repo, record(), "--engine", "jev")[0]
     assert best["sha"] == repo.git("rev-parse", f"{fix}^")
     assert best["reasons"][0].startswith("Jev: 1.00")
-    assert len(api.calls) == 7
+    assert len(simulator.calls) == 7

@@ -3,7 +3,6 @@ import pytest
 from commit_miner.errors import MinerError
 from commit_miner.trace.missing import missing_fixes
 from tests.repos import Repo
-from tests.simulator import Simulator
 from tests.trace.samples import filler, parser, reader, start_branch
 
 FIX = "Fix a heap buffer overflow in header parsing (CVE-2026-1234)"
@@ -216,14 +215,12 @@ def test_the_same_small_change_beside_other_lines_is_no_backport(repo):
     assert findings(repo)[bump].state == "missing"
 
 
-def test_jev_judges_only_when_asked_and_a_verdict_overrules_it(forked, rows, run, monkeypatch):
+def test_jev_judges_only_when_asked_and_a_verdict_overrules_it(forked, rows, run, simulator):
     fix = forked.commit(FIX, {"parser.c": parser(header=64)})
-    with Simulator(answer=lambda _, id_, __: float(id_ in ("security_fix", "cwe_787"))) as api:
-        monkeypatch.setenv("TYPESAFE_API_KEY", api.key)
-        monkeypatch.setenv("TYPESAFE_BASE_URL", api.url)
-        run("scan", forked, "--engine", "local")
-        run("verdict", fix, "reject")
-        run("missing", forked, *CHECK, "--fail-on", "security")
-        assert not api.calls
-        (row,) = rows("missing", forked, *CHECK, "--engine", "jev")
+    simulator.answer = lambda _, id_, __: float(id_ in ("security_fix", "cwe_787"))
+    run("scan", forked, "--engine", "local")
+    run("verdict", fix, "reject")
+    run("missing", forked, *CHECK, "--fail-on", "security")
+    assert not simulator.calls
+    (row,) = rows("missing", forked, *CHECK, "--engine", "jev")
     assert (row["cwes"], row["security_score"], row["verdict"]) == (["CWE-787"], 1, "reject")

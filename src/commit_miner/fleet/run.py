@@ -104,7 +104,7 @@ class Fleet(Scan):
         self, function: Callable[[Any], Any], work: Iterable[Any]
     ) -> Generator[Any, None, None]:
         wanted = self._options.workers if self._options.engine == "local" else None
-        return spread(function, work, min(wanted or cores(), cores()))
+        return spread(function, work, cores(wanted))
 
     def _survey(self, anywhere: Spread) -> Batches:
         waiting = [member for member in self._members.all() if not member.is_surveyed]

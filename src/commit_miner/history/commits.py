@@ -86,13 +86,19 @@ def _headers(repository: Repository, shas: Sequence[str]) -> dict[str, Commit]:
     }
 
 
+def _patches(
+    repository: Repository, shas: Sequence[str], *options: str
+) -> Generator[bytes, None, None]:
+    return repository.stream(*_LOG, *_PATCH, *options, stdin=git.lines(shas))
+
+
 def _plain_merges(
     repository: Repository, commits: Sequence[Commit], options: Sequence[str]
 ) -> dict[str, Diff]:
     """Most merges, read without the costly search for renames. Any others are read in full."""
     found, room = dict[str, Diff](), _MERGE_BYTES_HELD
     if shas := [c.sha for c in commits if len(c.parents) > 1 and not c.problem]:
-        output = repository.stream(*_LOG, *_PATCH, *options, "--no-renames", stdin=git.lines(shas))
+        output = _patches(repository, shas, *options, "--no-renames")
         with suppress(GitError), closing(output):
             for sha, files in parse_plain_merges(output):
                 if (size := sum(len(file.patch) for file in files)) <= room:
@@ -106,7 +112,7 @@ def _diffs(
     """Git dies at the first object it lacks, so salvage that commit and start again after it."""
     waiting = deque(shas)
     while waiting:
-        output = repository.stream(*_LOG, *_PATCH, *options, stdin=git.lines(waiting))
+        output = _patches(repository, waiting, *options)
         try:
             with closing(output):
                 for sha, files in parse_log(output):
@@ -138,13 +144,8 @@ def _salvage(repository: Repository, sha: str, options: Sequence[str]) -> Diff:
         changed, lacking = _inventory(repository, sha, options)
         skipped = [f":(exclude,literal){os.fsdecode(path)}" for path in lacking]
         if not lacking or (lacking != changed and sum(map(len, skipped)) < _LONGEST_PATH_LIST):
-            output = repository.stream(
-                *_LOG,
-                *_PATCH,
-                *options,
-                *("--full-history", "--sparse", "--", *skipped),
-                stdin=git.lines([sha]),
-            )
+            paths = ("--full-history", "--sparse", "--", *skipped)
+            output = _patches(repository, [sha], *options, *paths)
             files = dict(parse_log(output)).get(sha, ())
     except GitError as error:
         return (), _unreadable(error)

@@ -3,6 +3,7 @@
 import os
 import re
 
+from commit_miner.history.patches import decode_path
 from commit_miner.review.records import Review, Verdict
 
 # Controls, line separators, marks that reorder text, and stand-ins for undecodable bytes.
@@ -23,7 +24,7 @@ def visible(text: str) -> str:
 
 def printable_path(path: str) -> str:
     """A path in a form that JSON takes: bytes that are not UTF-8 are spelled out."""
-    return os.fsencode(path).decode(errors="backslashreplace")
+    return decode_path(os.fsencode(path))
 
 
 def count(number: int, noun: str) -> str:

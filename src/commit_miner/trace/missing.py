@@ -121,7 +121,7 @@ def _compare(
         nonlocal compared
         compared += len(commits)
         if isinstance(engine, LocalEngine):  # Reading the diffs again would double the time.
-            keep(review_commits(commits, Job(repository, ()), explain=False))
+            keep(review_commits(commits, explain=False))
         progress(compared, total, "comparing")
 
     findings = comparison.findings(on_read)

@@ -127,7 +127,7 @@ def _tensors(path: Path) -> dict[str, NDArray[np.float16]]:
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(asked) if asked.isdecimal() else min(cores(), _MOST_THREADS)
+    options.intra_op_num_threads = int(asked) if asked.isdecimal() else cores(_MOST_THREADS)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # Every input has another shape.
     options.log_severity_level = 3

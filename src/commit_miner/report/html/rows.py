@@ -57,9 +57,9 @@ def details(reviews: Sequence[Review]) -> bytes:
 
 def _bare_type(review: Review) -> str:
     """The Type where no score reaches the threshold."""
-    if review.is_clean_merge or not review.is_reviewed:
+    if review.type in labels.UNLABELLED_TYPES:
         return review.type
-    return labels.UNCLASSIFIED if review.coverage.lines_read else labels.METADATA_REVIEW
+    return labels.type_of((), {}, has_code=review.coverage.lines_read > 0)
 
 
 def _notes(review: Review) -> dict[str, Any] | None:

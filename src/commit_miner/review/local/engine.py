@@ -22,7 +22,7 @@ class LocalEngine:
     activity = ""
 
     def __init__(self, processes: int | None = None) -> None:
-        self._processes = min(processes or cores(), cores())
+        self._processes = cores(processes)
 
     @property
     def description(self) -> str:
@@ -55,5 +55,5 @@ def _review(job: Job) -> Iterator[list[Review]]:
     from commit_miner.review.local.reviewer import review_commits
 
     with closing(read_commits(job.repository, job.shas, first_parent=job.first_parent)) as commits:
-        reviews = review_commits(commits, job)
+        reviews = review_commits(commits, job.rules, job.threshold)
         yield from iter(lambda: list(islice(reviews, _REVIEWS_PER_BATCH)), [])

@@ -4,25 +4,30 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from commit_miner.history import Commit, PathRules
-from commit_miner.review.engine import Job, summarize
+from commit_miner.review.engine import summarize
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.labels import SECURITY_TYPES
 from commit_miner.review.local.model import Model, Prediction
 from commit_miner.review.records import Coverage, Review, Scorer
 
 _BYTES_PER_PREDICTION = 1 << 20
+_NO_RULES = PathRules()
 
 
 def review_commits(
-    commits: Iterable[Commit], job: Job, *, explain: bool = True
+    commits: Iterable[Commit],
+    rules: PathRules = _NO_RULES,
+    threshold: float | None = None,
+    *,
+    explain: bool = True,
 ) -> Iterator[Review]:
     """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
     model = Model.load()
-    scorer = Scorer("local", model.name, dict(model.cutoffs)).at(job.threshold)
+    scorer = Scorer("local", model.name, dict(model.cutoffs)).at(threshold)
     for group in _groups(commits):
-        readable = [_readable(commit, job.rules) for commit in group]
+        readable = [_readable(commit, rules) for commit in group]
         for commit, prediction in zip(readable, model.predict(readable), strict=True):
-            review = _assemble(commit, prediction, scorer, job.rules)
+            review = _assemble(commit, prediction, scorer, rules)
             if explain and review.type in SECURITY_TYPES:
                 why = model.explain(commit)
                 evidence = tuple(sections_of(commit, why.hunks))
@@ -54,13 +59,10 @@ def _assemble(commit: Commit, prediction: Prediction, scorer: Scorer, rules: Pat
     if commit.is_missing:
         return Review.of(commit)
     changed = sum(file.added + file.removed for file in commit.files)
-    readable = sum(file.added + file.removed for file in commit.files if file.patch)
-    read = prediction.lines_read
-    coverage = Coverage("full" if read >= readable else "selected", changed, read, read)
-    if not readable:
+    if read := prediction.lines_read:
+        coverage = Coverage("selected" if commit.problem else "full", changed, read, read)
+    else:
         coverage = Coverage("unavailable" if commit.problem else "metadata", changed)
-    elif commit.problem:
-        coverage = coverage._replace(kind="selected")
     return Review.of(
         commit,
         scorer=scorer,

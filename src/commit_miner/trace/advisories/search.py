@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from commit_miner.history import Repository
-from commit_miner.review.engine import Job
 from commit_miner.review.local.reviewer import review_commits
 from commit_miner.review.records import Review
 from commit_miner.trace.advisories import diff_evidence as diffs
@@ -46,13 +45,12 @@ class Search:
     def leads(self, progress: Progress = silent) -> list[Lead]:
         """A merge stands for its branch here: advisories often name one as the fix."""
         shas, query = self._outline.shortlist(), self._query
-        job = Job(self._repository, shas, first_parent=True)
         readings: list[diffs.Reading] = []
         reviews: dict[str, Review] = {}
         with read_ahead(self._repository, shas, first_parent=True) as batches:
             for batch in batches:
                 readings += (diffs.read_diff(commit, query) for commit in batch)
-                reviews |= {one.sha: one for one in review_commits(batch, job, explain=False)}
+                reviews |= {one.sha: one for one in review_commits(batch, explain=False)}
                 progress(len(readings), len(shas), "reading diffs")
         in_diffs = diffs.diff_evidence(readings, query, self._outline.rarity, self._advisory.ids)
         leads = [

@@ -96,23 +96,26 @@ def _tallies(fix: Commit, clues: Sequence[Clue]) -> Iterator[tuple[str, Tally]]:
 
 def _removers(fix: Commit, passed: Iterable[tuple[str, FileChange]]) -> dict[str, float]:
     """The share of the fix's new lines that each commit was the last to take out."""
-
-    def net(files: Sequence[FileChange], sign: str, other: str) -> set[str]:
-        lines, others = (
-            set(map(squeeze, changed_text(files, s).split("\n"))) for s in (sign, other)
-        )
-        return {line for line in lines - others if len(line) > 10}
-
-    wanted = net(code_files(fix), "+", "-")
+    wanted, _ = _net_lines(code_files(fix))
     shares, total = defaultdict[str, float](float), len(wanted)
     for sha, file in passed:
         text = file.patch.translate(None, b" \t").replace(b"'", b'"')
         if any(line.encode() in text for line in islice(sorted(wanted), 40)):
+            gained, lost = _net_lines([file])
             # Lines that came back in between, or that also stand elsewhere, were not lost here.
-            if taken := wanted & net([file], "-", "+"):
+            if taken := wanted & lost:
                 shares[sha] += len(taken) / total
-            wanted -= taken | net([file], "+", "-")
+            wanted -= taken | gained
     return shares
+
+
+def _net_lines(files: Sequence[FileChange]) -> tuple[set[str], set[str]]:
+    """The lines gained and the lines lost, but for those too short to tell apart."""
+    added, removed = (
+        {line for line in map(squeeze, changed_text(files, sign).split("\n")) if len(line) > 10}
+        for sign in "+-"
+    )
+    return added - removed, removed - added
 
 
 def _shares(tallies: Mapping[str, Tally], shas: Iterable[str]) -> dict[str, dict[str, float]]:
