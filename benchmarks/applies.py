@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.missing import right_answers
 from commit_miner.history import GitError, Repository
-from commit_miner.trace.backports.comparison import Comparison, Finding
-from commit_miner.trace.backports.sides import find_sides
+from commit_miner.trace.missing.comparison import Comparison, Finding
+from commit_miner.trace.missing.sides import find_sides
 
 SAMPLE = 60
 

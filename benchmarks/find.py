@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from commit_miner.history import read_commits, read_headers
-from commit_miner.trace.find import Found, find_fix
+from commit_miner.trace.find.run import Found, find_fix
 from training.trace.advisories import Case, cases, index, open_mirror, same_change
 
 REPOSITORIES = """

@@ -5,7 +5,7 @@ import tempfile
 
 import commit_miner
 from benchmarks.measure import PROGRAM, measure, seconds
-from commit_miner.fleet.listing import read_sources
+from commit_miner.scanning.fleet.listing import read_sources
 from commit_miner.store import Database
 
 if __name__ == "__main__":

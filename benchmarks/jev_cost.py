@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from benchmarks.jev_sets import CommitSet, parser_for, pointed_at
+from commit_miner.engines.interface import Job
+from commit_miner.engines.jev.engine import JevEngine
 from commit_miner.history import Repository, Role, Selection, read_commits, select
 from commit_miner.redact import MASK, mask
-from commit_miner.review.engine import Job
-from commit_miner.review.jev.engine import JevEngine
 from commit_miner.review.taxonomy import CATEGORIES, WIDER_CWES
 from tests.simulator import Simulator
 

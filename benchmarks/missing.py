@@ -18,8 +18,8 @@ from collections import Counter
 from pathlib import Path
 
 from commit_miner.history import Repository, read_commits, read_headers
-from commit_miner.trace.backports.comparison import Comparison
-from commit_miner.trace.backports.sides import find_sides
+from commit_miner.trace.missing.comparison import Comparison
+from commit_miner.trace.missing.sides import find_sides
 from training.trace.pairs import without_ids
 
 FIELDS = "--format=%H%n%T%n%P%n%an <%ae> %at +0000%n%cn <%ce> %ct +0000%n%B"

@@ -17,9 +17,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from commit_miner.history import Commit, Repository, read_commits, read_headers
-from commit_miner.trace.blame.clues import code_files
-from commit_miner.trace.blame.suspects import investigate
-from commit_miner.trace.origin import rank, trace_origin
+from commit_miner.trace.origin.clues import code_files
+from commit_miner.trace.origin.run import rank, trace_origin
+from commit_miner.trace.origin.suspects import investigate
 from training.trace.advisories import open_mirror
 from training.trace.pairs import declared, labelled, without_ids
 

@@ -1,13 +1,13 @@
 """An engine that says what a test tells it to."""
 
+from commit_miner.engines.interface import summarize
 from commit_miner.history import Source, read_commits
-from commit_miner.options import Options
-from commit_miner.review.engine import summarize
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.records import Coverage, Review, Scorer
 from commit_miner.review.taxonomy import CATEGORIES
 from commit_miner.review.usage import Usage
-from commit_miner.scanning import start
+from commit_miner.scanning.options import Options
+from commit_miner.scanning.start import start
 from commit_miner.store import Database
 
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from commit_miner import Filters, MinerError
-from commit_miner.fleet.listing import read_sources
 from commit_miner.history import Hunk, PathRules, Source, role_of
-from commit_miner.options import parse_date
 from commit_miner.report.text import UNSAFE, clean, visible
-from commit_miner.verdicts import import_verdicts
+from commit_miner.scanning.fleet.listing import read_sources
+from commit_miner.scanning.options import parse_date
+from commit_miner.scanning.verdicts import import_verdicts
 
 
 def soup(*pieces):

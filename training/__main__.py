@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from commit_miner.review.local.card import CATEGORIES_FILE, WEIGHTS
-from commit_miner.review.local.model import Model
+from commit_miner.engines.embedded.card import CATEGORIES_FILE, WEIGHTS
+from commit_miner.engines.embedded.model import Model
 from training import changes, cues, security, weaknesses
 from training.corpus import Corpus
 from training.dataset import FOLDS, Dataset, fold_of

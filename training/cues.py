@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from commit_miner.review.local.bags import Vocabulary, look_up
-from commit_miner.review.local.features import HASH_BITS, Field, prose_features
-from commit_miner.review.local.tokens import PROSE, Tokens, digest, pairs
+from commit_miner.engines.embedded.bags import Vocabulary, look_up
+from commit_miner.engines.embedded.features import HASH_BITS, Field, prose_features
+from commit_miner.engines.embedded.tokens import PROSE, Tokens, digest, pairs
 
 _TABLES = tomllib.loads(Path(__file__).with_name("cues.toml").read_text())
 WORDS = {f"CWE-{number}": text.split(", ") for number, text in _TABLES["words"].items()}

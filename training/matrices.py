@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from commit_miner.engines.embedded.bags import Arrays, Bag, Lexicon, Vocabulary
+from commit_miner.engines.embedded.features import Field, Floats, distinct, extract, shapes
+from commit_miner.engines.embedded.tokens import Hashes
 from commit_miner.history import Commit
-from commit_miner.review.local.bags import Arrays, Bag, Lexicon, Vocabulary
-from commit_miner.review.local.features import Field, Floats, distinct, extract, shapes
-from commit_miner.review.local.tokens import Hashes
 
 _BATCH = 1000
 _ID = np.uint64(0xFFFFFFFF)

@@ -12,10 +12,10 @@ import click
 import numpy as np
 from matplotlib import pyplot
 
+from commit_miner.engines.embedded.engine import EmbeddedEngine
+from commit_miner.engines.interface import Job
 from commit_miner.evaluation import metrics
-from commit_miner.review.engine import Job
 from commit_miner.review.labels import SECURITY_FIX, SECURITY_TYPES
-from commit_miner.review.local.engine import LocalEngine
 from training.corpus import Corpus
 from training.sampling import known_fixes
 
@@ -115,7 +115,7 @@ def _scan(
 ) -> list[Outcome]:
     """Through the engine with its defaults, as `scan` does."""
     outcomes, repo, language = [], entry["repo"], entry.get("language", "")
-    with closing(LocalEngine().review(Job(corpus.open(repo), shas))) as batches:
+    with closing(EmbeddedEngine().review(Job(corpus.open(repo), shas))) as batches:
         for review in (review for batch in batches for review in batch):
             cwes = fixes.get(review.sha, ())
             places = (at for at, cwe in enumerate(review.cwe_ranking, 1) if cwe in cwes)

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from commit_miner.review.local.bags import Arrays, Bag, Vocabulary
-from commit_miner.review.local.features import HASH_BITS, SHAPE, Field, Floats
-from commit_miner.review.local.security import evidence
+from commit_miner.engines.embedded.bags import Arrays, Bag, Vocabulary
+from commit_miner.engines.embedded.features import HASH_BITS, SHAPE, Field, Floats
+from commit_miner.engines.embedded.security import evidence
 from training import cues
 from training.dataset import FOLDS, Dataset
 from training.matrices import quantize, rarity

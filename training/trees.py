@@ -5,7 +5,7 @@ from collections import deque
 import lightgbm
 import numpy as np
 
-from commit_miner.review.local.bags import Arrays
+from commit_miner.engines.embedded.bags import Arrays
 
 
 def export(booster: lightgbm.Booster, prefix: str) -> Arrays:

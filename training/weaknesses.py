@@ -7,9 +7,9 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import log_softmax, softmax
 
-from commit_miner.review.local.bags import Arrays, Vocabulary
-from commit_miner.review.local.features import HASH_BITS, Field, Floats
-from commit_miner.review.local.weaknesses import YEARS, eras
+from commit_miner.engines.embedded.bags import Arrays, Vocabulary
+from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
+from commit_miner.engines.embedded.weaknesses import YEARS, eras
 from training import cues
 from training.dataset import FOLDS, Dataset
 from training.matrices import quantize, rarity

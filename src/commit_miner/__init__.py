@@ -6,45 +6,46 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from commit_miner.errors import MinerError as MinerError
     from commit_miner.evaluation import evaluate as evaluate
-    from commit_miner.fleet.run import scan_fleet as scan_fleet
+    from commit_miner.judge.calls.blocking import check as check
+    from commit_miner.judge.calls.blocking import classify as classify
+    from commit_miner.judge.calls.blocking import score as score
     from commit_miner.judge.errors import JudgeError as JudgeError
-    from commit_miner.judgments.blocking import check as check
-    from commit_miner.judgments.blocking import classify as classify
-    from commit_miner.judgments.blocking import score as score
-    from commit_miner.options import Options as Options
     from commit_miner.review.filters import Filters as Filters
     from commit_miner.review.records import Review as Review
-    from commit_miner.saved import SavedScan as SavedScan
-    from commit_miner.saved import list_scans as list_scans
-    from commit_miner.saved import open_scan as open_scan
-    from commit_miner.scanning import Scan as Scan
-    from commit_miner.scanning import resume as resume
-    from commit_miner.scanning import scan as scan
-    from commit_miner.trace.find import find_fix as find_fix
-    from commit_miner.trace.missing import missing_fixes as missing_fixes
-    from commit_miner.trace.origin import trace_origin as trace_origin
-    from commit_miner.trace.osv import draft_record as draft_record
-    from commit_miner.verdicts import record_verdict as record_verdict
+    from commit_miner.scanning.fleet.run import scan_fleet as scan_fleet
+    from commit_miner.scanning.loop import Scan as Scan
+    from commit_miner.scanning.options import Options as Options
+    from commit_miner.scanning.saved import SavedScan as SavedScan
+    from commit_miner.scanning.saved import list_scans as list_scans
+    from commit_miner.scanning.saved import open_scan as open_scan
+    from commit_miner.scanning.start import resume as resume
+    from commit_miner.scanning.start import scan as scan
+    from commit_miner.scanning.verdicts import record_verdict as record_verdict
+    from commit_miner.trace.find.run import find_fix as find_fix
+    from commit_miner.trace.missing.run import missing_fixes as missing_fixes
+    from commit_miner.trace.origin.osv import draft_record as draft_record
+    from commit_miner.trace.origin.run import trace_origin as trace_origin
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that each command pays only for what it needs.
 _HOMES = {
     "errors": ("MinerError",),
-    "fleet.run": ("scan_fleet",),
-    "options": ("Options",),
+    "scanning.fleet.run": ("scan_fleet",),
+    "scanning.options": ("Options",),
     "review.filters": ("Filters",),
     "review.records": ("Review",),
-    "saved": ("SavedScan", "list_scans", "open_scan"),
-    "scanning": ("Scan", "resume", "scan"),
+    "scanning.saved": ("SavedScan", "list_scans", "open_scan"),
+    "scanning.loop": ("Scan",),
+    "scanning.start": ("resume", "scan"),
     "evaluation": ("evaluate",),
     "judge.errors": ("JudgeError",),
-    "judgments.blocking": ("check", "classify", "score"),
-    "trace.find": ("find_fix",),
-    "trace.missing": ("missing_fixes",),
-    "trace.origin": ("trace_origin",),
-    "trace.osv": ("draft_record",),
-    "verdicts": ("record_verdict",),
+    "judge.calls.blocking": ("check", "classify", "score"),
+    "trace.find.run": ("find_fix",),
+    "trace.missing.run": ("missing_fixes",),
+    "trace.origin.run": ("trace_origin",),
+    "trace.origin.osv": ("draft_record",),
+    "scanning.verdicts": ("record_verdict",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -7,3 +7,9 @@ class MinerError(Exception):
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message)
         self.hint = hint
+
+
+def require(condition: bool, rule: str) -> None:
+    """Refuse an option that breaks `rule`."""
+    if not condition:
+        raise MinerError(f"Bad option: {rule}", "Correct it and try again.")

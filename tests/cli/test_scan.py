@@ -7,7 +7,7 @@ import pytest
 
 import commit_miner
 from commit_miner.cli import COMMANDS
-from commit_miner.review.local import engine
+from commit_miner.engines.embedded import engine
 from tests.repos import git
 
 BEFORE = "int parse(char *in, size_t len) {\n  char buf[64];\n  memcpy(buf, in, len);\n}\n"
@@ -73,7 +73,7 @@ def test_a_rescan_reviews_only_what_is_new_unless_the_model_changed(shas, repo, 
     newest, asked, review = repo.commit("More"), [], engine._review
     monkeypatch.setattr(engine, "_review", lambda job: asked.append(job.shas) or review(job))
     assert rows("scan", repo)[1:] == first
-    monkeypatch.setattr(engine.LocalEngine, "description", "another model")
+    monkeypatch.setattr(engine.EmbeddedEngine, "description", "another model")
     rows("scan", repo)
     assert asked == [[newest], [newest, *shas]]
 

@@ -60,7 +60,7 @@ def test_an_unusable_number_falls_back_with_a_warning(monkeypatch, caplog):
 
 
 def test_the_sdk_loads_only_when_a_call_is_made():
-    code = "import sys, commit_miner.review.jev.engine as e; e.JevEngine(); print(*sys.modules)"
+    code = "import sys, commit_miner.engines.jev.engine as e; e.JevEngine(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"typesafe_sdk", b"pydantic", b"httpx2"} & set(loaded.split())
 

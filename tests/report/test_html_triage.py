@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from commit_miner.verdicts import list_verdicts
+from commit_miner.scanning.verdicts import list_verdicts
 from tests.report.pages import press, show, subjects
 from tests.report.samples import BUG, DOUBTFUL, OVERFLOW, XSS
 

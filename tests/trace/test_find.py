@@ -3,7 +3,7 @@ import json
 import pytest
 
 from commit_miner.errors import MinerError
-from commit_miner.trace.find import find_fix
+from commit_miner.trace.find.run import find_fix
 from tests.trace.samples import filler, parser
 
 TEXT = "A long cookie overflows `cookie_buffer` in read_cookie(), which corrupts the stack."

@@ -1,7 +1,7 @@
 import pytest
 
 from commit_miner.errors import MinerError
-from commit_miner.trace.missing import missing_fixes
+from commit_miner.trace.missing.run import missing_fixes
 from tests.repos import Repo
 from tests.trace.samples import filler, parser, reader, start_branch
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from commit_miner.history import Repository
-from commit_miner.trace.blame.lineage import Tracer, Trail
-from commit_miner.trace.origin import trace_origin
+from commit_miner.trace.origin.lineage import Tracer, Trail
+from commit_miner.trace.origin.run import trace_origin
 from tests.repos import Repo
 from tests.trace.samples import filler, reader, start_branch
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from commit_miner.review.local.bags import Lexicon, load_arrays
-from commit_miner.review.local.features import shapes
-from commit_miner.review.local.forest import Forest
-from commit_miner.review.local.security import SecurityHead
-from commit_miner.review.local.weaknesses import WeaknessHead
+from commit_miner.engines.embedded.bags import Lexicon, load_arrays
+from commit_miner.engines.embedded.features import shapes
+from commit_miner.engines.embedded.forest import Forest
+from commit_miner.engines.embedded.security import SecurityHead
+from commit_miner.engines.embedded.weaknesses import WeaknessHead
+from tests.engines.embedded.samples import COLOUR, ESCAPE, GUARD, commit
 from tests.repos import Repo, git
-from tests.review.local.samples import COLOUR, ESCAPE, GUARD, commit
 from training.corpus import Corpus
 from training.sampling import Row, training_rows
 

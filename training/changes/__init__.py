@@ -1,6 +1,6 @@
 """Training the heads that tell bug fixes, their kinds and the types of change apart."""
 
-from commit_miner.review.local.changes import PATH
+from commit_miner.engines.embedded.changes import PATH
 from training.changes import heads
 from training.changes.dataset import Dataset
 from training.changes.decisions import Judge

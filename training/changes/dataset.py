@@ -10,11 +10,11 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
+from commit_miner.engines.embedded.bags import Vocabulary
+from commit_miner.engines.embedded.changes import KINDS, PURPOSES, measures
+from commit_miner.engines.embedded.features import Floats
+from commit_miner.engines.embedded.makeup import makeups
 from commit_miner.history import Commit
-from commit_miner.review.local.bags import Vocabulary
-from commit_miner.review.local.changes import KINDS, PURPOSES, measures
-from commit_miner.review.local.features import Floats
-from commit_miner.review.local.makeup import makeups
 from commit_miner.review.prefixes import CATEGORIES, without_prefixes
 from training.changes.examples import Example
 from training.changes.keywords import without_keyword

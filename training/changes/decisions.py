@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from commit_miner.engines.embedded.bags import Arrays
+from commit_miner.engines.embedded.changes import KINDS, PURPOSES, softmax
+from commit_miner.engines.embedded.features import Floats
 from commit_miner.evaluation import metrics
 from commit_miner.evaluation.truth import CLASS_OF_TYPE, parse_truth
-from commit_miner.review.local.bags import Arrays
-from commit_miner.review.local.changes import KINDS, PURPOSES, softmax
-from commit_miner.review.local.features import Floats
 from commit_miner.review.taxonomy import CATEGORIES
 from training.changes.dataset import Dataset
 

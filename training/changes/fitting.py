@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from commit_miner.review.local.bags import Arrays
-from commit_miner.review.local.changes import softmax
-from commit_miner.review.local.features import Floats
+from commit_miner.engines.embedded.bags import Arrays
+from commit_miner.engines.embedded.changes import softmax
+from commit_miner.engines.embedded.features import Floats
 
 _BATCH = 256
 _WIDTH = 96

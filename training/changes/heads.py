@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from commit_miner.review.local.bags import Arrays
-from commit_miner.review.local.changes import VIEWS, opinions, softmax, weigh
-from commit_miner.review.local.features import HASH_BITS, Field, Floats
+from commit_miner.engines.embedded.bags import Arrays
+from commit_miner.engines.embedded.changes import VIEWS, opinions, softmax, weigh
+from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
 from training.changes.dataset import FOLDS, Dataset
 from training.changes.fitting import Linear, cross_fit, fit_network
 from training.matrices import quantize

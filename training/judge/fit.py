@@ -14,9 +14,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from commit_miner.judge import Choice, Noul
-from commit_miner.judge.local import calibration, features
-from commit_miner.judge.local.cautions import caution_for
-from commit_miner.judge.local.reading import Reading
+from commit_miner.judge.offline import calibration, features
+from commit_miner.judge.offline.cautions import caution_for
+from commit_miner.judge.offline.reading import Reading
 from training.judge.rows import Row, load_readers, read_tasks
 
 NO_MATCH_SHARE = 0.1

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from commit_miner.judge import Choice, Noul, Question, Score, Text
-from commit_miner.judge.local.encoders import Embedder, Entailer
-from commit_miner.judge.local.reading import Readers
+from commit_miner.judge.offline.encoders import Embedder, Entailer
+from commit_miner.judge.offline.reading import Readers
 
 
 @dataclass(frozen=True)

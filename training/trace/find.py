@@ -12,7 +12,7 @@ from pathlib import Path
 
 from commit_miner.history import Repository, read_commits
 from commit_miner.trace.advisories.records import parse_advisory
-from commit_miner.trace.advisories.search import Search
+from commit_miner.trace.find.search import Search
 from commit_miner.trace.ranking import WEIGHTS
 from training.trace.advisories import Case, cases, index, open_mirror, same_change
 from training.trace.fitting import Choice, fit

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from commit_miner.history import Repository, read_commits
-from commit_miner.trace.blame.suspects import investigate
+from commit_miner.trace.origin.suspects import investigate
 from commit_miner.trace.ranking import WEIGHTS, shares
 from training.trace.advisories import open_mirror
 from training.trace.fitting import Choice, fit

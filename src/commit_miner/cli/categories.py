@@ -3,9 +3,9 @@
 import click
 
 from commit_miner.cli import console
-from commit_miner.engines import create_engine
-from commit_miner.options import Options
+from commit_miner.engines.factory import create_engine
 from commit_miner.review.taxonomy import CATEGORIES
+from commit_miner.scanning.options import Options
 
 _TITLES = {"security": "Security", "bug": "Bug kinds", "change": "Change types"}
 

@@ -7,10 +7,10 @@ import click
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
 from commit_miner.cli.running import check, run
-from commit_miner.engines import create_engine
-from commit_miner.fleet.run import scan_fleet
-from commit_miner.options import Options
+from commit_miner.engines.factory import create_engine
 from commit_miner.review.filters import Filters
+from commit_miner.scanning.fleet.run import scan_fleet
+from commit_miner.scanning.options import Options
 
 
 @click.command()

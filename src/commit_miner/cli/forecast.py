@@ -2,13 +2,13 @@
 
 import sys
 
-from commit_miner.choosing import choose, earlier_work
 from commit_miner.cli import console
-from commit_miner.engines import create_paid_engine, job_for
+from commit_miner.engines.factory import create_paid_engine
 from commit_miner.history import Source
-from commit_miner.options import Options
 from commit_miner.report.jsonl import line
 from commit_miner.report.text import clean, cost, count
+from commit_miner.scanning.choosing import choose, earlier_work
+from commit_miner.scanning.options import Options
 from commit_miner.store import Answers, Database
 
 
@@ -21,7 +21,7 @@ def forecast(database: Database, source: Source, options: Options, *, show_reque
     if options.engine == "local":
         console.notice(f"{about}: the local engine sends nothing and costs nothing.")
         return
-    engine, job = create_paid_engine(options, Answers(database)), job_for(repository, shas, options)
+    engine, job = create_paid_engine(options, Answers(database)), options.job(repository, shas)
     console.notice(f"Dry run: nothing is sent or saved. It plans for {engine.description}")
     if options.resolved().engine == "local":
         console.notice("TYPESAFE_API_KEY is not set, so a real scan would be local and free.")

@@ -13,8 +13,8 @@ from commit_miner.cli.options import Decorator, Number, gathered, together
 from commit_miner.cli.progress import progress
 from commit_miner.errors import MinerError
 from commit_miner.judge import Noul
-from commit_miner.judgments.asking import Judgments
-from commit_miner.judgments.results import (
+from commit_miner.judge.calls.asking import Judgments
+from commit_miner.judge.calls.results import (
     Bounds,
     Check,
     Classification,

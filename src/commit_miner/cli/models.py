@@ -6,7 +6,7 @@ import click
 
 from commit_miner.cli import console
 from commit_miner.cli.progress import progress
-from commit_miner.judge.local import files
+from commit_miner.judge.offline import files
 from commit_miner.report.text import clean
 
 
@@ -20,7 +20,7 @@ from commit_miner.report.text import clean
 )
 def download_models(source: Path | None) -> None:
     """Get the local judge's models (470 MB) now, and print where they are kept."""
-    from commit_miner.judge.local.encoders import Entailer
+    from commit_miner.judge.offline.encoders import Entailer
 
     with progress("MB") as update:
         files.obtain(lambda held, total: update(held // 10**6, total // 10**6, ""), source)

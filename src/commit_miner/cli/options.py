@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from commit_miner.cli.output import Output
+from commit_miner.engines.options import ENGINES
 from commit_miner.errors import MinerError
-from commit_miner.options import ENGINES, parse_date
 from commit_miner.report import FORMATS
 from commit_miner.review.filters import Filters
+from commit_miner.scanning.options import parse_date
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -10,15 +10,15 @@ import click
 from commit_miner.cli import console
 from commit_miner.cli.output import Output
 from commit_miner.cli.progress import progress
+from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
 from commit_miner.report import write_report
 from commit_miner.report.summary import summary
 from commit_miner.report.text import cost, count
-from commit_miner.review.engine import Engine
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_TYPES
-from commit_miner.saved import SavedScan
-from commit_miner.scanning import Scan
+from commit_miner.scanning.loop import Scan
+from commit_miner.scanning.saved import SavedScan
 
 UNFINISHED, MATCHED, INTERRUPTED = 1, 3, 130
 

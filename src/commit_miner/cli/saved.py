@@ -11,7 +11,7 @@ from commit_miner.report.cards import card, detail
 from commit_miner.report.summary import hidden, totals
 from commit_miner.report.text import clean
 from commit_miner.review.filters import Filters
-from commit_miner.saved import list_scans, open_scan
+from commit_miner.scanning.saved import list_scans, open_scan
 
 
 @click.command("list")

@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
-from commit_miner import scanning
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
 from commit_miner.cli.running import check, run
-from commit_miner.engines import create_engine
+from commit_miner.engines.factory import create_engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Source
-from commit_miner.options import Options
 from commit_miner.review.filters import Filters
+from commit_miner.scanning import start as scanning
+from commit_miner.scanning.options import Options
 from commit_miner.store import Answers, Database
 from commit_miner.tables import read_list
 from commit_miner.tuning import MAX_WORKERS

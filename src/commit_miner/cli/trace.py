@@ -24,7 +24,7 @@ from commit_miner.report import trace as report
 from commit_miner.report.text import cost, count
 from commit_miner.review.filters import Filters
 from commit_miner.tables import read_text
-from commit_miner.trace.states import STATES
+from commit_miner.trace.missing.states import STATES
 
 
 def _format_option(*more: str) -> Decorator:
@@ -45,7 +45,7 @@ def find(words: tuple[str, ...], format: str, **options: Any) -> None:
     ADVISORY is a file (OSV in JSON or YAML, CVE JSON 5, or plain text), - for standard input, or
     a description in quotes.
     """
-    from commit_miner.trace.find import find_fix
+    from commit_miner.trace.find.run import find_fix
 
     if len(words) > 2:
         raise click.UsageError("Give one advisory, and put a description in quotes.")
@@ -105,7 +105,7 @@ def missing(
 
     --fail-on counts only the commits that the branch lacks.
     """
-    from commit_miner.trace.missing import missing_fixes
+    from commit_miner.trace.missing.run import missing_fixes
 
     with progress() as update:
         backlog = missing_fixes(
@@ -140,7 +140,7 @@ def missing(
 @_format_option("osv")
 def origin(words: tuple[str, ...], format: str) -> None:
     """Find where the flaw that each SHA fixes came in, and the releases that have it."""
-    from commit_miner.trace.origin import trace_origin
+    from commit_miner.trace.origin.run import trace_origin
 
     is_source = Path(words[0]).is_dir() or (len(words) > 1 and re.search(r"[/\\:]", words[0]))
     source, *fixes = words if is_source else (".", *words)
@@ -149,7 +149,7 @@ def origin(words: tuple[str, ...], format: str) -> None:
     with progress("fixes") as update:
         origins = trace_origin(source, fixes, data_dir=console.data_dir(), on_progress=update)
     if format == "osv":
-        from commit_miner.trace.osv import draft_record
+        from commit_miner.trace.origin.osv import draft_record
 
         console.show([json.dumps(draft_record(origins), indent=2)])
         _notices(f"The origin of {o.fix.sha[:10]} is unknown." for o in origins if not o.suspects)

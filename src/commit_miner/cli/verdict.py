@@ -4,7 +4,6 @@ from typing import Any, cast
 
 import click
 
-from commit_miner import verdicts
 from commit_miner.cli import console
 from commit_miner.cli.options import parsed
 from commit_miner.cli.output import Output
@@ -12,6 +11,7 @@ from commit_miner.report.csv import write_verdicts
 from commit_miner.report.text import count, describe_verdict
 from commit_miner.review.filters import parse_cwe
 from commit_miner.review.records import Verdict
+from commit_miner.scanning import verdicts
 
 
 @click.command()

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from commit_miner.engines import create_engine, job_for
+from commit_miner.engines.factory import create_engine
+from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
 from commit_miner.evaluation import scores
 from commit_miner.evaluation.blinding import blinded
 from commit_miner.evaluation.cases import Case, Places, Skipped, read_cases
 from commit_miner.evaluation.scores import Answer, BugFixScores, ChangeScores, SecurityScores
 from commit_miner.history import Repository
-from commit_miner.options import Options
-from commit_miner.review.engine import Engine
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
+from commit_miner.scanning.options import Options
 from commit_miner.store import Answers, Database
 
 StrPath = str | os.PathLike[str]
@@ -118,7 +118,7 @@ class _Trial:
         typed = [case.sha for case in cases if case.truth.is_bug_fix is not None]
         with blinded(repository, [] if self._keep_prefixes else typed) as (readable, copies):
             asked = {copies.get(case.sha, case.sha): case for case in cases}
-            job = replace(job_for(readable, list(asked), self._options), first_parent=True)
+            job = replace(self._options.job(readable, list(asked)), first_parent=True)
             with closing(self._engine.review(job)) as batches:
                 for batch in batches:
                     for review in batch:

@@ -20,12 +20,12 @@ from commit_miner.judge import (
     Score,
     Tokens,
 )
+from commit_miner.judge.calls.asking import milliseconds_since
+from commit_miner.judge.calls.inputs import choice_with_none
+from commit_miner.judge.calls.judges import is_local
+from commit_miner.judge.calls.results import Bounds, Gate, to_json
 from commit_miner.judge.errors import invalid
-from commit_miner.judge.local.statements import is_yes_or_no
-from commit_miner.judgments.asking import milliseconds_since
-from commit_miner.judgments.inputs import choice_with_none
-from commit_miner.judgments.judges import is_local
-from commit_miner.judgments.results import Bounds, Gate, to_json
+from commit_miner.judge.offline.statements import is_yes_or_no
 from commit_miner.mcp.errors import describe
 from commit_miner.mcp.schema import INTEGER, OBJECT, STRING, array, record
 from commit_miner.mcp.single import META, Description, Levels, Options, State, Text, Threshold

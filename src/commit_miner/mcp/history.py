@@ -26,7 +26,7 @@ class EngineArguments(Arguments):
     )
 
     def check(self, limits: Limits) -> None:
-        from commit_miner.options import Options
+        from commit_miner.scanning.options import Options
 
         if Options(engine=self.engine).resolved().engine == "local":
             return

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 from commit_miner.errors import MinerError
 from commit_miner.mcp.errors import describe
 from commit_miner.mcp.tool import Call, Failed, Json, Step
-from commit_miner.options import Options
 from commit_miner.report.jsonl import record
 from commit_miner.report.text import printable_path
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Entry, Review
-from commit_miner.saved import SavedScan, list_scans, open_scan
-from commit_miner.scanning import scan
+from commit_miner.scanning.options import Options
+from commit_miner.scanning.saved import SavedScan, list_scans, open_scan
+from commit_miner.scanning.start import scan
 from commit_miner.store import ScanInfo
 
 T = TypeVar("T")

@@ -18,8 +18,8 @@ from pydantic_core import to_json
 
 from commit_miner import __version__
 from commit_miner.errors import MinerError
-from commit_miner.judgments.asking import Judgments
-from commit_miner.judgments.judges import Judges, Progress
+from commit_miner.judge.calls.asking import Judgments
+from commit_miner.judge.calls.judges import Judges, Progress
 from commit_miner.mcp.errors import bad_arguments, describe
 from commit_miner.mcp.roots import Roots
 from commit_miner.mcp.schema import of_arguments

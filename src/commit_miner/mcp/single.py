@@ -7,7 +7,7 @@ from pydantic import Field, GetPydanticSchema, WithJsonSchema
 from pydantic_core import core_schema
 
 from commit_miner.judge import MAX_LEVELS, Noul
-from commit_miner.judgments.results import Bounds, Gate, to_json
+from commit_miner.judge.calls.results import Bounds, Gate, to_json
 from commit_miner.mcp.schema import (
     BOOLEAN,
     INTEGER,

@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from commit_miner.judgments.asking import Judgments, limit
-from commit_miner.judgments.judges import Progress
+from commit_miner.judge.calls.asking import Judgments, limit
+from commit_miner.judge.calls.judges import Progress
 from commit_miner.mcp.roots import Roots
 from commit_miner.tuning import MAX_WORKERS
 

@@ -8,7 +8,7 @@ from commit_miner.errors import MinerError
 from commit_miner.mcp.history import EngineArguments, Offset, PageSize
 from commit_miner.mcp.schema import BOOLEAN, INTEGER, OBJECT, STRING, array, record
 from commit_miner.mcp.tool import Arguments, Call, Json, Limits, Step, Tool
-from commit_miner.trace.states import State
+from commit_miner.trace.missing.states import State
 
 _ADVISORY_CHARS = 500_000
 _TAGS = 200
@@ -53,7 +53,7 @@ class OriginArguments(Arguments):
 async def _find(args: FindArguments, call: Call) -> Json:
     def work(step: Step) -> Json:
         from commit_miner.report.trace import candidate_record, search_summary
-        from commit_miner.trace.find import find_fix
+        from commit_miner.trace.find.run import find_fix
 
         found = find_fix(
             call.roots.source(args.source),
@@ -76,7 +76,7 @@ async def _missing(args: MissingArguments, call: Call) -> Json:
     def work(step: Step) -> Json:
         from commit_miner.report.trace import backlog_summary, upstream_record
         from commit_miner.review.filters import Filters
-        from commit_miner.trace.missing import missing_fixes
+        from commit_miner.trace.missing.run import missing_fixes
 
         filters = Filters(args.only or ())
         backlog = missing_fixes(
@@ -104,8 +104,8 @@ async def _missing(args: MissingArguments, call: Call) -> Json:
 async def _origin(args: OriginArguments, call: Call) -> Json:
     def work(step: Step) -> Json:
         from commit_miner.report.trace import origin_record
-        from commit_miner.trace.origin import trace_origin
-        from commit_miner.trace.osv import draft_record
+        from commit_miner.trace.origin.osv import draft_record
+        from commit_miner.trace.origin.run import trace_origin
 
         source = call.roots.source(args.source)
         origins = trace_origin(source, args.fixes, data_dir=call.data_dir, on_progress=step)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     from commit_miner.review.filters import Filters
-    from commit_miner.saved import SavedScan
+    from commit_miner.scanning.saved import SavedScan
 
 FORMATS = {"html": "html", "csv": "csv", "jsonl": "jsonl", "md": "markdown"}
 

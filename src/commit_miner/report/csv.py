@@ -8,7 +8,7 @@ from commit_miner.report.text import clean, headline
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_REVIEW
 from commit_miner.review.records import Review, Verdict
-from commit_miner.saved import SavedScan
+from commit_miner.scanning.saved import SavedScan
 
 
 def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:

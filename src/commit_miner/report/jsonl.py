@@ -10,7 +10,7 @@ import orjson
 from commit_miner.report.text import UNSAFE, printable_path
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Review
-from commit_miner.saved import SavedScan
+from commit_miner.scanning.saved import SavedScan
 
 
 def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:

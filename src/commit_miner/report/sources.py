@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from commit_miner.saved import SavedScan
+from commit_miner.scanning.saved import SavedScan
 
 
 def short_name(scan: SavedScan, source: str) -> str:

@@ -9,7 +9,7 @@ from commit_miner.review.filters import Filters
 from commit_miner.review.labels import DECIDING_IDS
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.saved import SavedScan, is_flagged, rank
+from commit_miner.scanning.saved import SavedScan, is_flagged, rank
 
 _ROWS = 20
 _BAR = 24

@@ -10,9 +10,9 @@ from commit_miner.report.text import clean, count
 from commit_miner.review.records import Review
 
 if TYPE_CHECKING:
-    from commit_miner.trace.find import Candidate, Found
-    from commit_miner.trace.missing import Backlog, UpstreamCommit
-    from commit_miner.trace.origin import Origin
+    from commit_miner.trace.find.run import Candidate, Found
+    from commit_miner.trace.missing.run import Backlog, UpstreamCommit
+    from commit_miner.trace.origin.run import Origin
 
 _STATES = {
     "missing": "red",

@@ -1,1 +1,1 @@
-"""The taxonomy, the engines that turn commits into probabilities, and the rule for Type."""
+"""What is known of a commit: records, the taxonomy, the rule for Type, and filters."""

@@ -11,7 +11,7 @@ from commit_miner.report.html import diffs, page, rows, scores
 from commit_miner.report.html.about import about
 from commit_miner.report.html.blocks import Blocks
 from commit_miner.review.filters import Filters
-from commit_miner.saved import SavedScan
+from commit_miner.scanning.saved import SavedScan
 
 _COMMITS_PER_BLOCK = 500
 

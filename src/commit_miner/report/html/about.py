@@ -12,7 +12,7 @@ from commit_miner.review import labels
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.saved import SavedScan
+from commit_miner.scanning.saved import SavedScan
 
 _TONES = {
     labels.SECURITY_FIX: "security",

@@ -7,7 +7,7 @@ import orjson
 
 from commit_miner.report.html.blocks import block
 from commit_miner.review.records import Review, Section
-from commit_miner.saved import SavedScan
+from commit_miner.scanning.saved import SavedScan
 
 _SMALLEST_LIMIT = 4_900_000
 _LIMIT_PER_COMMIT = 500

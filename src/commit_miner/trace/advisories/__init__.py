@@ -1,1 +1,1 @@
-"""Which commit fixed an advisory."""
+"""Reading advisories."""

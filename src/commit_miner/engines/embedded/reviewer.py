@@ -1,0 +1,73 @@
+"""From commits and the embedded model's predictions to reviews."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from commit_miner.engines.embedded.model import Model, Prediction
+from commit_miner.engines.interface import summarize
+from commit_miner.history import Commit, PathRules
+from commit_miner.review.evidence import sections_of
+from commit_miner.review.labels import SECURITY_TYPES
+from commit_miner.review.records import Coverage, Review, Scorer
+
+_BYTES_PER_PREDICTION = 1 << 20
+_NO_RULES = PathRules()
+
+
+def review_commits(
+    commits: Iterable[Commit],
+    rules: PathRules = _NO_RULES,
+    threshold: float | None = None,
+    *,
+    explain: bool = True,
+) -> Iterator[Review]:
+    """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
+    model = Model.load()
+    scorer = Scorer("local", model.name, dict(model.cutoffs)).at(threshold)
+    for group in _groups(commits):
+        readable = [_readable(commit, rules) for commit in group]
+        for commit, prediction in zip(readable, model.predict(readable), strict=True):
+            review = _assemble(commit, prediction, scorer, rules)
+            if explain and review.type in SECURITY_TYPES:
+                why = model.explain(commit)
+                evidence = tuple(sections_of(commit, why.hunks))
+                review = replace(review, reasons=why.words, evidence=evidence)
+            yield review
+
+
+def _groups(commits: Iterable[Commit]) -> Iterator[list[Commit]]:
+    """Many commits at once suit numpy, but a run of huge ones must not fill memory."""
+    group, size = list[Commit](), 0
+    for commit in commits:
+        group.append(commit)
+        size += len(commit.message) + sum(len(file.patch) for file in commit.files)
+        if size >= _BYTES_PER_PREDICTION:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _readable(commit: Commit, rules: PathRules) -> Commit:
+    if not rules.exclude:
+        return commit
+    files = (f if rules.allows(f.path, f.role) else replace(f, patch=b"") for f in commit.files)
+    return replace(commit, files=tuple(files))
+
+
+def _assemble(commit: Commit, prediction: Prediction, scorer: Scorer, rules: PathRules) -> Review:
+    if commit.is_missing:
+        return Review.of(commit)
+    changed = sum(file.added + file.removed for file in commit.files)
+    if read := prediction.lines_read:
+        coverage = Coverage("selected" if commit.problem else "full", changed, read, read)
+    else:
+        coverage = Coverage("unavailable" if commit.problem else "metadata", changed)
+    return Review.of(
+        commit,
+        scorer=scorer,
+        probabilities=prediction.probabilities,
+        cwe_ranking=prediction.cwe_ranking,
+        coverage=coverage,
+        files=tuple(summarize(f, is_read=rules.allows(f.path, f.role)) for f in commit.files),
+    )

@@ -1,0 +1,193 @@
+"""A fleet's scan: survey every repository, then review the commits that they hold between them."""
+
+import os
+import re
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from commit_miner.engines.factory import create_engine
+from commit_miner.engines.interface import Engine
+from commit_miner.errors import MinerError
+from commit_miner.history import Source
+from commit_miner.review.records import Review
+from commit_miner.scanning.fleet import tasks
+from commit_miner.scanning.fleet.cluster import Cluster
+from commit_miner.scanning.fleet.listing import read_sources
+from commit_miner.scanning.fleet.tasks import Failed, Part, Survey, Surveyed
+from commit_miner.scanning.loop import Scan
+from commit_miner.scanning.options import Options
+from commit_miner.scanning.saved import DataDir
+from commit_miner.store import Answers, Database, Members, Scans
+from commit_miner.store.members import Member
+from commit_miner.tuning import cores
+from commit_miner.workers import spread
+
+_COMMITS_PER_PART = 4000  # Large, so that few machines clone each repository.
+
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]
+Batches = Generator[Mapping[int, Review], None, None]
+
+
+def scan_fleet(
+    sources: Sequence[str] | str | os.PathLike[str],
+    *,
+    scheduler: str | None = None,
+    data_dir: DataDir = None,
+    **options: Any,
+) -> "Fleet":
+    """Like `scan`, for a list of paths and URLs or a file of them. The engine defaults to local."""
+    if isinstance(sources, str | os.PathLike):
+        name, entries = str(Path(sources).absolute()), read_sources(sources)
+    else:
+        name, entries = f"a fleet of {len(sources)}", list(map(os.fspath, sources))
+    chosen = Options(**{"engine": "local", **options}).resolved()
+    if chosen.new or chosen.commits is not None:
+        raise MinerError("A fleet takes neither `new` nor named commits", "Use `scan` for those.")
+    if scheduler and chosen.engine == "local":
+        Cluster(scheduler).close()  # One that cannot be reached must leave no empty scan.
+    database = Database(data_dir)
+    engine, scans = create_engine(chosen, Answers(database)), Scans(database)
+    typed = {_name_of(entry): entry for entry in entries}
+    with database.transaction():
+        key, id_ = scans.create(scans.source_key(name), asdict(chosen), engine.categories)
+        for member in typed:
+            Members(database, key).add(scans.source_key(member))
+    return Fleet(database, id_, engine, scheduler, typed)
+
+
+class Fleet(Scan):
+    """Only this process writes to the store, and only it talks to Jev.
+
+    So no review is saved twice, and one gate, cache and cost cap hold for the whole fleet.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        id: str,
+        engine: Engine,
+        scheduler: str | None = None,
+        typed: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(database, id, engine)
+        self._members = Members(database, self.before.info.key)
+        self._options = self.before.options
+        self._scheduler = scheduler if self._options.engine == "local" else None
+        self._typed = typed or {}  # Credentials in a URL live here alone.
+        self._names = {member.name: member.source for member in self._members.all()}
+        self._surveyed = 0
+
+    @property
+    def activity(self) -> str:
+        total = len(self._names)
+        if self._surveyed < total:
+            return f"{self._surveyed}/{total} repositories fetched"
+        return super().activity
+
+    def _work(self) -> Batches:
+        for source in self._names.values():
+            self._members.set_error(source, None)
+        with ExitStack() as stack:
+            anywhere: Spread = self._here
+            if self._scheduler:
+                anywhere = stack.enter_context(closing(Cluster(self._scheduler))).spread
+            yield from self._survey(anywhere)
+            if self._options.engine == "local":
+                yield from self._review(anywhere)
+            else:
+                yield from self._review_with_jev()
+
+    def _here(
+        self, function: Callable[[Any], Any], work: Iterable[Any]
+    ) -> Generator[Any, None, None]:
+        wanted = self._options.workers if self._options.engine == "local" else None
+        return spread(function, work, cores(wanted))
+
+    def _survey(self, anywhere: Spread) -> Batches:
+        waiting = [member for member in self._members.all() if not member.is_surveyed]
+        self._surveyed = len(self._names) - len(waiting)
+        surveys, found = list[Survey](), dict[str, Surveyed]()
+        for member in waiting:
+            try:
+                links = self._scans.links(member.source)
+                surveys.append(
+                    Survey(self._source(member), self._options, self._database.clones, links)
+                )
+            except MinerError as error:
+                found[member.name] = Surveyed(member.name, error=str(error))
+        # A path means this machine's folder, whatever a worker has by that name.
+        away = [replace(s, clones=None) for s in surveys if self._scheduler and s.source.url]
+        near = [s for s in surveys if not (self._scheduler and s.source.url)]
+        waiting.reverse()
+        for place, work in ((self._here, near), (anywhere, away)):
+            with closing(place(tasks.survey, work)) as results:
+                for result in results:
+                    found.update({result.name: result} if result else {})
+                    self._record_in_order(waiting, found)
+                    yield {}
+        self._record_in_order(waiting, found)
+
+    def _record_in_order(self, waiting: list[Member], found: dict[str, Surveyed]) -> None:
+        """A shared commit belongs to the first repository of the list that holds it."""
+        while waiting and waiting[-1].name in found:
+            member = waiting.pop()
+            result = found.pop(member.name)
+            self._surveyed += 1
+            if result.error:
+                self._members.set_error(member.source, result.error)
+                continue
+            with self._database.transaction():
+                self._scans.source_key(member.name, result.web_url)
+                self._scans.add_links(member.source, result.links)
+                own = self._members.claim(member.source, result.shas)
+                self.done += self._entries.add_pending(member.source, own, self._reuse_key)
+                self.total += len(own)
+
+    def _review(self, anywhere: Spread) -> Batches:
+        parts = self._parts(_COMMITS_PER_PART)
+        if self._scheduler:
+            parts = (replace(part, clones=None) for part in parts)
+        out_of_sight: list[Part] = []
+        for place, work in ((anywhere, parts), (self._here, out_of_sight)):
+            with closing(place(tasks.review, work)) as results:
+                for result in results:
+                    if not isinstance(result, Failed):
+                        yield result or {}
+                    elif result.rest.clones:
+                        self._members.set_error(self._names[result.rest.source.name], result.error)
+                    else:
+                        out_of_sight.append(replace(result.rest, clones=self._database.clones))
+
+    def _review_with_jev(self) -> Batches:
+        for part in self._parts(None):
+            source = self._names[part.source.name]
+            try:
+                repository = tasks.open_holding(part)
+            except MinerError as error:
+                self._members.set_error(source, str(error))
+                continue
+            yield from self._judge(repository, source)
+
+    def _parts(self, size: int | None) -> Iterator[Part]:
+        clones, engine = self._database.clones, self.engine.description
+        for member in self._members.all():
+            for positions in self._entries.unfinished(member.source, size):
+                try:
+                    source = self._source(member)
+                except MinerError as error:
+                    self._members.set_error(member.source, str(error))
+                    break
+                yield Part(source, self._options, clones, positions, engine)
+
+    def _source(self, member: Member) -> Source:
+        return Source.parse(self._typed.get(member.name, member.name))
+
+
+def _name_of(entry: str) -> str:
+    try:
+        return Source.parse(entry).name
+    except MinerError:
+        return re.sub(r"[^/]*@", "", entry)

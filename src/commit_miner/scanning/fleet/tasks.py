@@ -1,0 +1,93 @@
+"""The work that a fleet hands out. Each task brings all that a machine needs to do it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from commit_miner.engines.factory import create_engine
+from commit_miner.errors import MinerError
+from commit_miner.history import Repository, Source
+from commit_miner.history.reverts import Link
+from commit_miner.review.records import Review
+from commit_miner.scanning.choosing import choose, reverts_since
+from commit_miner.scanning.options import Options
+from commit_miner.store.database import folders
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Source
+    options: Options
+    clones: Path | None
+    """None on a cluster, where each machine has a clone cache of its own."""
+
+    @property
+    def cache(self) -> Path:
+        return self.clones or folders()[1]
+
+
+@dataclass(frozen=True)
+class Survey(Task):
+    known_links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    name: str
+    shas: Sequence[str] = ()
+    links: Sequence[Link] = ()
+    web_url: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Part(Task):
+    positions: dict[str, int]
+    engine: str
+    """The description that the worker's engine must share, so that all rows have one model."""
+
+
+@dataclass(frozen=True)
+class Failed:
+    rest: Part
+    error: str
+
+
+Done = dict[int, Review]
+"""Reviews by their position in the scan."""
+
+
+def survey(task: Survey) -> Iterator[Surveyed]:
+    """Fetch a repository and select its commits."""
+    try:
+        repository, shas = choose(task.source, task.cache, task.options)
+        links = reverts_since(repository, task.options, shas, task.known_links)
+        yield Surveyed(task.source.name, shas, links, task.source.web_url(repository))
+    except (MinerError, OSError) as error:
+        yield Surveyed(task.source.name, error=str(error))
+
+
+def review(part: Part) -> Iterator[Done | Failed]:
+    engine = create_engine(Options(engine="local", workers=1))
+    if engine.description != part.engine:
+        raise MinerError("A worker has another model", "Install one release on every machine.")
+    left = dict(part.positions)
+    try:
+        for batch in engine.review(part.options.job(open_holding(part), list(left))):
+            yield {left.pop(review.sha): review for review in batch}
+    except (MinerError, OSError) as error:
+        yield Failed(replace(part, positions=left), str(error))
+
+
+def open_holding(part: Part) -> Repository:
+    """This machine's copy of the repository, fetched if it lacks the part's commits."""
+    shas = list(part.positions)
+    with suppress(MinerError):
+        repository = part.source.open(part.cache, refresh=False)
+        is_whole = not part.source.url or repository.cut_off.isdisjoint(shas)
+        if is_whole and all(repository.find_commits(shas)):
+            return repository
+    if not part.source.url and not part.clones:
+        raise MinerError(f"This worker cannot see {part.source.name}")
+    return part.source.open(part.cache)

@@ -1,0 +1,145 @@
+"""The scan: commits in, reviews out, each saved before it is handed on."""
+
+import hashlib
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import Self
+
+from commit_miner import __version__
+from commit_miner.engines.interface import Engine
+from commit_miner.history import Repository, Source
+from commit_miner.review.records import Review
+from commit_miner.review.usage import Usage
+from commit_miner.scanning.choosing import reverts_since
+from commit_miner.scanning.options import Options
+from commit_miner.scanning.saved import SavedScan
+from commit_miner.store import Database, Entries, Reviews, Scans
+
+_COMMITS_PER_JOB = 40_000
+_LONG_HISTORY = 60_000
+
+
+class Scan:
+    """A scan with work left to do. Stopping early loses nothing: `resume` takes it up."""
+
+    def __init__(self, database: Database, id: str, engine: Engine) -> None:
+        self.id = id
+        self.engine = engine
+        self.before = SavedScan(database, id)
+        """The scan as it stood before this run."""
+        self.total = self.before.info.total
+        self.done = self.before.info.statuses["complete"]
+        self._database = database
+        self._saved_usage = self.before.info.usage
+        self._scans = Scans(database)
+        self._entries = Entries(database, self.before.info.key)
+        self._reviews = Reviews(database, self.before.info.key)
+        self._reuse_key = reuse_key(self.before.options, engine)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    def __iter__(self) -> Iterator[Review]:
+        """One review for each commit: each as it ends, then those that needed no work."""
+        seen = set[int]()
+        with closing(self._saved_batches()) as batches:
+            for batch in batches:
+                seen.update(batch)
+                yield from self._reviews.at(sorted(batch))
+        yield from self._reviews.at(p for p in range(self.total) if p not in seen)
+
+    def batches(self) -> Generator[Sequence[Review], None, None]:
+        """Do the work, yielding reviews once they are saved. An empty batch is a sign of life."""
+        with closing(self._saved_batches()) as batches:
+            yield from (list(batch.values()) for batch in batches)
+
+    def finish(self) -> SavedScan:
+        """Do all the work without looking at each review."""
+        for _ in self._saved_batches():
+            pass
+        return self.saved()
+
+    def saved(self) -> SavedScan:
+        """The scan as it stands now."""
+        return SavedScan(self._database, self.id)
+
+    @property
+    def usage(self) -> Usage:
+        return self.before.info.usage + self.engine.usage
+
+    @property
+    def activity(self) -> str:
+        """What holds the work up at the moment, if anything."""
+        return self.engine.activity
+
+    def _saved_batches(self) -> Generator[Mapping[int, Review], None, None]:
+        with self._scans.running(self.id):
+            batches = self._work()
+            try:
+                for batch in batches:
+                    self._save_usage()
+                    self._reviews.save(batch, self._reuse_key)
+                    self.done += len(batch)
+                    yield batch
+            finally:
+                batches.close()  # Calls in flight end first, so that their cost is counted.
+                self._save_usage()
+
+    def _save_usage(self) -> None:
+        if (usage := self.usage) != self._saved_usage:
+            self._scans.save_usage(self.id, usage)
+            self._saved_usage = usage
+
+    def _work(self) -> Generator[Mapping[int, Review], None, None]:
+        """Reviews by their position in the scan."""
+        source, clones = Source.parse(self.before.info.source), self._database.clones
+        repository = source.open(clones, refresh=not source.is_cloned(clones))
+        key = self._scans.source_key(self.before.info.source)
+        # Git looks for reverts while the engine starts, and is done before a review is handed on.
+        with ThreadPoolExecutor(1) as helper, closing(self._judge(repository, key)) as batches:
+            linking = helper.submit(self._link_reverts, repository, key)
+            # A very long walk needs the memory that the engine would take.
+            first = next(batches, {}) if self.total <= _LONG_HISTORY else {}
+            linking.result()
+            yield first
+            yield from batches
+
+    def _link_reverts(self, repository: Repository, key: int) -> None:
+        options = self.before.options
+        shas = self._entries.ends() if options.commits is None else self._entries.shas()
+        # A rescan that ends at HEAD and has nothing new can hold no new revert either.
+        if shas and (self.done < self.total or repository.find_commits(["HEAD"]) != shas[:1]):
+            links = reverts_since(repository, options, shas, self._scans.links(key))
+            self._scans.add_links(key, links)
+
+    def _judge(
+        self, repository: Repository, source: int
+    ) -> Generator[Mapping[int, Review], None, None]:
+        """Review one source's unfinished commits, a slice at a time to keep memory flat."""
+        options = self.before.options
+        # A cascade picks its top share from all the commits together.
+        is_cascade = options.engine == "cascade"
+        finished = self._entries.shas("complete", source=source) if is_cascade else ()
+        for positions in self._entries.unfinished(source, None if is_cascade else _COMMITS_PER_JOB):
+            job = options.job(repository, list(positions), finished)
+            with closing(self.engine.review(job)) as batches:
+                for batch in batches:
+                    yield {positions[review.sha]: review for review in batch}
+
+
+def reuse_key(options: Options, engine: Engine) -> int | None:
+    """All that a local review depends on besides its commit. Jev's answers have their own cache."""
+    if options.engine != "local" or not options.cache:
+        return None
+    parts = (
+        __version__,
+        engine.description,
+        options.whole_merges,
+        options.rules,
+        options.threshold,
+    )
+    return int.from_bytes(hashlib.sha256(ascii(parts).encode()).digest()[:8], signed=True)

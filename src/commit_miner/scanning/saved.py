@@ -1,0 +1,192 @@
+"""Reading a saved scan. This needs no key, model or network."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby, islice
+from typing import Self
+
+from commit_miner.errors import MinerError
+from commit_miner.history import Repository, Source, read_commits
+from commit_miner.review.evidence import sections_of
+from commit_miner.review.filters import Filters
+from commit_miner.review.labels import SECURITY_FIX, SECURITY_TYPES, TYPES
+from commit_miner.review.records import Entry, Review, Section
+from commit_miner.scanning.options import Options
+from commit_miner.store import Database, Entries, Reviews, ScanInfo, Scans
+
+DataDir = str | os.PathLike[str] | None
+EVERYTHING = Filters()
+
+
+def list_scans(*, data_dir: DataDir = None) -> list[ScanInfo]:
+    """Saved scans, newest first."""
+    with Database(data_dir) as database:
+        return Scans(database).all()
+
+
+def open_scan(id: str = "latest", *, data_dir: DataDir = None) -> "SavedScan":
+    """The scan with this id or unique prefix, or the newest."""
+    return SavedScan(Database(data_dir), id)
+
+
+class SavedScan:
+    """A scan as it stood when it was opened. Use it in `with` to close the store early."""
+
+    def __init__(self, database: Database, id: str) -> None:
+        self._database = database
+        self.info = Scans(database).find(id)
+        self.options = Options(**self.info.options)
+        self._reviews = Reviews(database, self.info.key)
+        self._entries = Entries(database, self.info.key)
+        self._totals: dict[float, Counter[str]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    def reviews(self, filters: Filters = EVERYTHING) -> Iterator[Review]:
+        """The reviews that pass, in history order; without filters, failed and pending too."""
+        if not filters:
+            return self._reviews.read()
+        return self.reviews_of(self.entries(filters), filters.min_probability)
+
+    def entries(self, filters: Filters = EVERYTHING) -> Iterator[Entry]:
+        """The same commits as `reviews` gives, in outline and several times faster."""
+        filters.check(self.info.categories)
+        if filters.min_probability is None:
+            return filter(filters.matches, self._entries.read(filters.needed_labels))
+        return filter(filters.matches, self._relabelled(filters.min_probability))
+
+    def reviews_of(self, entries: Iterable[Entry], threshold: float | None) -> Iterator[Review]:
+        found = self._reviews.at(entry.position for entry in entries)
+        return (review.at(threshold) for review in found)
+
+    def tripping(self, gate: Filters, threshold: float | None) -> int:
+        """How many commits fail a `--fail-on` gate."""
+        entries = self._entries.read() if threshold is None else self._relabelled(threshold)
+        return sum(map(gate.trips, entries))
+
+    def review(self, prefix: str, filters: Filters = EVERYTHING) -> Review:
+        """The one review whose sha starts with `prefix`, among those that pass."""
+        filters.check(self.info.categories)
+        found = self._reviews.starting_with(prefix.strip().lower() or " ")
+        relabelled = (review.at(filters.min_probability) for review in found)
+        match list(islice(filter(filters.matches, relabelled), 2)):
+            case [review]:
+                return review
+            case []:
+                passing = f" and passes {filters}" if filters else ""
+                raise MinerError(
+                    f"No commit of this scan starts with {prefix!r}{passing}",
+                    f"`commit-miner show {self.info.id[:8]}` lists its commits.",
+                )
+        raise MinerError(f"Several commits start with {prefix}", "Type more of the sha.")
+
+    def unfinished(self) -> Iterator[Review]:
+        """Failed reviews, then partial ones, then pending ones."""
+        for status in ("failed", "partial", "pending"):
+            if self.info.statuses[status]:
+                yield from self._reviews.with_status(status)
+
+    def totals(self, threshold: float | None = None) -> dict[str, int]:
+        """Every commit of the scan counted by Type, at its own cutoffs or at `threshold`."""
+        if threshold is None:
+            return dict(self.info.types)
+        if threshold not in self._totals:
+            deque(self._relabelled(threshold), 0)
+        counts = self._totals[threshold]
+        return {type_: counts[type_] for type_ in TYPES if counts[type_]}
+
+    def security_fixes(self, filters: Filters = EVERYTHING) -> list[Review]:
+        """Commits of a security Type or confirmed by a person, likeliest first.
+
+        Rejected ones are included, last: whoever hides them must say how many.
+        """
+        return rank(self.reviews(filters) if filters else self._reviews.flagged())
+
+    def saved_evidence(self, review: Review) -> list[Section] | None:
+        """What the engine saw, where that was stored."""
+        return self._reviews.evidence(review)
+
+    def evidence(self, review: Review) -> list[Section] | None:
+        """The saved evidence, else the diff from the repository; None if both are gone."""
+        saved = self.saved_evidence(review)
+        return saved if saved is not None else next(self.diffs([review]))
+
+    def diffs(self, reviews: Iterable[Review]) -> Iterator[list[Section] | None]:
+        """Each commit's diff from its repository, with excluded files left out, or None."""
+        rules = self.options.rules
+        for source, group in groupby(reviews, key=lambda review: review.source):
+            shas = [review.sha for review in group]
+            if not (repository := self._repository(source)):
+                yield from [None] * len(shas)
+                continue
+            for commit in read_commits(repository, shas, first_parent=self.options.whole_merges):
+                allowed = {f.path for f in commit.files if rules.allows(f.path, f.role)}
+                sections = [section for section in sections_of(commit) if section.path in allowed]
+                yield None if commit.problem and not sections else sections
+
+    def web_url(self, source: str) -> str | None:
+        """A source's page on its forge, if known."""
+        return self._web_urls.get(source)
+
+    def link(self, review: Review) -> str | None:
+        """The commit's page on its forge, if known."""
+        if not (project := self.web_url(review.source)):
+            return None
+        return f"{project}/{'commits' if '//bitbucket.org/' in project else 'commit'}/{review.sha}"
+
+    def _relabelled(self, threshold: float) -> Iterator[Entry]:
+        """Totals are nearly always wanted next, so they are counted on the way."""
+        counts = Counter[str]()
+        for entry in self._entries.relabelled(threshold):
+            counts[entry.type] += 1
+            yield entry
+        self._totals[threshold] = counts
+
+    def _repository(self, source: str) -> Repository | None:
+        try:
+            return Source.parse(source).open(self._database.clones, refresh=False)
+        except MinerError:
+            return None
+
+    @cached_property
+    def _web_urls(self) -> dict[str, str | None]:
+        return dict(Scans(self._database).sources().values())
+
+
+def is_flagged(review: Review) -> bool:
+    """Whether the model or a person takes it for a security fix."""
+    return review.type in SECURITY_TYPES or review.decision == "confirm"
+
+
+def rank(reviews: Iterable[Review]) -> list[Review]:
+    """The likely security fixes among `reviews`, best first."""
+    return sorted(
+        _once(filter(is_flagged, reviews)),
+        key=lambda review: (
+            review.decision == "reject",
+            review.decision != "confirm",
+            review.type != SECURITY_FIX,
+            -review.probabilities.get("security_fix", 0),
+        ),
+    )
+
+
+def _once(reviews: Iterable[Review]) -> list[Review]:
+    """Fold a fork's cherry-pick into the first copy of that fix."""
+    kept, first_copy = list[Review](), dict[object, int]()
+    for review in reviews:
+        likeness = (review.author, review.subject, review.files, review.verdict, review.reverted_by)
+        index = first_copy.setdefault(likeness, len(kept))
+        if index < len(kept) and review.source != kept[index].source:
+            also_in = dict.fromkeys((*kept[index].also_in, review.source, *review.also_in))
+            kept[index] = replace(kept[index], also_in=tuple(also_in))
+        else:
+            kept.append(review)
+    return kept

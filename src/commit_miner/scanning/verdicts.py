@@ -1,0 +1,160 @@
+"""Recording, undoing and importing people's verdicts."""
+
+import getpass
+import os
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from commit_miner.errors import MinerError
+from commit_miner.history import GitError, Source
+from commit_miner.review.filters import parse_cwe
+from commit_miner.review.records import Verdict
+from commit_miner.scanning.saved import DataDir
+from commit_miner.store import Database, Verdicts
+from commit_miner.store.reviews import reviewed_commits
+from commit_miner.store.scans import TIME_FORMAT, now
+from commit_miner.tables import Row, read_table
+
+Decision = Literal["confirm", "reject"]
+
+_FULL_SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_COLUMNS = {
+    "repo": ("repository", "source"),
+    "sha": ("commit",),
+    "label": ("verdict", "decision"),
+    "cwe": (),
+    "note": ("notes", "comment"),
+    "by": ("who",),
+    "at": ("when", "date"),
+}
+_DECISIONS: dict[str, Decision] = {
+    **dict.fromkeys(("1", "1.0", "true", "yes", "confirm", "confirmed"), "confirm"),
+    **dict.fromkeys(("0", "0.0", "false", "no", "reject", "rejected"), "reject"),
+}
+
+
+def record_verdict(
+    sha: str,
+    decision: Decision,
+    *,
+    cwe: str | None = None,
+    note: str = "",
+    by: str | None = None,
+    source: str | None = None,
+    data_dir: DataDir = None,
+) -> Verdict:
+    """Say whether a commit is a security fix.
+
+    `sha` is a prefix of a scanned commit, or any name for a commit of the repository `source`.
+    """
+    if decision not in ("confirm", "reject"):
+        raise MinerError(f"Unknown verdict: {decision!r}", "Use confirm or reject.")
+    cwe = parse_cwe(cwe) if cwe else None
+    with Database(data_dir) as database:
+        full, repo = _identify(database, sha, source)
+        verdicts = Verdicts(database)
+        # An imported call from a fast clock must not outrank one made after it.
+        standing = verdicts.standing().get(full)
+        at = max(now(), standing.at if standing else "")
+        verdict = Verdict(full, decision, by or _login_name(), at, cwe, note, repo)
+        verdicts.add(verdict)
+    return verdict
+
+
+def undo_verdict(
+    sha: str, *, source: str | None = None, data_dir: DataDir = None
+) -> Verdict | None:
+    """Take back a commit's latest verdict, and return the earlier one that stands again."""
+    with Database(data_dir) as database:
+        verdicts = Verdicts(database)
+        full, _ = _identify(database, sha, source)
+        if not verdicts.undo(full):
+            raise MinerError(f"{full[:10]} has no verdict", "`commit-miner verdict` lists them.")
+        return verdicts.standing().get(full)
+
+
+def list_verdicts(*, data_dir: DataDir = None) -> list[Verdict]:
+    with Database(data_dir) as database:
+        return list(Verdicts(database).standing().values())
+
+
+def import_verdicts(path: str | os.PathLike[str], *, data_dir: DataDir = None) -> int:
+    """Add a file's verdicts, all or none, and count the new ones. The latest call stands."""
+    with Database(data_dir) as database:
+        standing, verdicts = Verdicts(database).standing(), []
+        for row in read_table(path, _COLUMNS, required=("sha", "label")):
+            try:
+                verdict = _verdict_in(row, database)
+            except MinerError as error:
+                hint = f"{error.hint} Nothing was imported."
+                raise MinerError(f"{path}, line {row.line}: {error}", hint) from None
+            if row.cells["at"] or _call(verdict) != _call(standing.get(verdict.sha)):
+                verdicts.append(verdict)
+        return Verdicts(database).merge(verdicts)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):  # A container may run as a user with no name.
+        return "unknown"
+
+
+def _call(verdict: Verdict | None) -> object:
+    return verdict and (verdict.decision, verdict.cwe, verdict.note)
+
+
+def _verdict_in(row: Row, database: Database) -> Verdict:
+    cells = row.cells
+    sha, repo = cells["sha"].lower(), cells["repo"]
+    if not _FULL_SHA.fullmatch(sha):
+        if not (found := _scanned(database, sha)):
+            raise MinerError(f"{cells['sha']!r} is not a known commit", "Give its full sha.")
+        sha, repo = found[0], repo or found[1]
+    if not (decision := _DECISIONS.get(cells["label"].lower())):
+        raise MinerError(f"{cells['label']!r} is not a verdict", "Use 1 or confirm, 0 or reject.")
+    cwe = parse_cwe(cells["cwe"]) if cells["cwe"] else None
+    by = cells["by"] or _login_name()
+    return Verdict(sha, decision, by, _time(cells["at"]), cwe, cells["note"], repo)
+
+
+def _time(text: str) -> str:
+    if not text:
+        return now()
+    try:
+        time = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
+        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise MinerError(
+            f"{text!r} is not an unambiguous time", "Write it like 2026-01-31T09:30:00Z."
+        ) from None
+    if time > datetime.now(UTC) + timedelta(days=1):
+        raise MinerError(f"{text} is in the future", "Correct it.")
+    return time.strftime(TIME_FORMAT)
+
+
+def _identify(database: Database, name: str, source: str | None) -> tuple[str, str]:
+    """A commit's full sha and its repository."""
+    if source is None and (found := _scanned(database, name.lower())):
+        return found
+    try:
+        origin = Source.parse(source or ".")
+        return origin.open(database.clones).resolve(name), origin.name
+    except GitError:
+        if source:
+            raise
+        raise MinerError(
+            f"No saved scan has a commit {name!r}", "Check the sha, or name its --source."
+        ) from None
+
+
+def _scanned(database: Database, prefix: str) -> tuple[str, str] | None:
+    if not re.fullmatch(r"[0-9a-f]{4,64}", prefix):
+        return None
+    judged = {v.sha: v.repo for v in Verdicts(database).standing().values()}
+    found = {sha: repo for sha, repo in judged.items() if sha.startswith(prefix)}
+    found |= reviewed_commits(database, prefix)
+    if len(found) > 1:
+        raise MinerError(f"Several commits start with {prefix}", "Type more of the sha.")
+    return next(iter(found.items()), None)

@@ -1,0 +1,1 @@
+"""Which commit fixed an advisory."""
