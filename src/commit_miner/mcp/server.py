@@ -41,9 +41,9 @@ def tools_of(group: str) -> list[Tool[Any]]:
 
         tools += single.CLASSIFY, single.SCORE, single.CHECK, batch.ASK, batch.TRIAGE, single.MODELS
     if group != "jev":
-        from commit_miner.mcp import history, trace
+        from commit_miner.mcp import find, history, missing, origin
 
-        tools += *history.TOOLS, *trace.TOOLS
+        tools += *history.TOOLS, find.TOOL, missing.TOOL, origin.TOOL
     return tools
 
 
