@@ -1,6 +1,6 @@
 import pytest
 
-from commit_miner.history import PathRules, Role, role_of
+from commit_miner.history import Role, role_of
 
 PATHS = {
     Role.SOURCE: """src/com/example/App.java public/index.php .github/workflows/test.yml test.py
@@ -21,11 +21,3 @@ PATHS = {
 )
 def test_role(path, role):
     assert role_of(path) is role
-
-
-def test_exclusion_beats_inclusion_and_nothing_includes_a_secret():
-    rules = PathRules(include=("tests/", ".env"), exclude=("*.snap",))
-    assert rules.allows("tests/a.py", Role.TEST, by_default=False)
-    assert not rules.allows("README.md", Role.DOCS, by_default=False)
-    assert not rules.allows("tests/a.snap", Role.TEST)
-    assert not rules.allows(".env", Role.SECRET)

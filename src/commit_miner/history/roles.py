@@ -1,15 +1,10 @@
 """What a file is for, from its path alone: a repository's attributes could hide code."""
 
 import re
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
-from commit_miner.errors import MinerError
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from commit_miner.history.secret_files import SECRET_PATH
 
 
 class Role(StrEnum):
@@ -24,14 +19,7 @@ class Role(StrEnum):
 
 # The first match wins, and anything doubtful is source. Paths are matched with a leading slash.
 _RULES = (
-    (
-        Role.SECRET,
-        r"""(?i) /\.env(\.(?!(example|sample|template|dist|js|ts|py)$)[^/]+)?$ | \.env$ | /\.envrc$
-        | /\.(netrc|npmrc|pypirc|htpasswd|git-credentials|pgpass|my\.cnf|dockercfg|s3cfg)$
-        | /\.(ssh|gnupg|aws|azure|kube|gcloud|password-store)/ | /\.docker/config\.json$
-        | /id_(rsa|dsa|ecdsa|ed25519)$ | \.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate)$
-        | /\.?(credentials?|secrets?)(\.(json|ya?ml|toml|ini|cfg|conf|txt|xml|properties|csv))?$""",
-    ),
+    (Role.SECRET, SECRET_PATH),
     (Role.VENDORED, r"^/vendor/ | /(node_modules|bower_components|third[_-]party|\.yarn)/"),
     (
         Role.LOCKFILE,
@@ -72,31 +60,3 @@ def role_of(path: str) -> Role:
 @cache
 def _rules() -> list[tuple[Role, re.Pattern[str]]]:
     return [(role, re.compile(pattern, re.VERBOSE)) for role, pattern in _RULES]
-
-
-@dataclass(frozen=True)
-class PathRules:
-    """A user's `--include` and `--exclude` patterns, in gitignore syntax."""
-
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        for patterns in filter(None, (self.include, self.exclude)):
-            _spec(patterns)
-
-    def allows(self, path: str, role: Role, *, by_default: bool = True) -> bool:
-        """Whether an engine reads this file. Exclusion wins, and nothing lets a secret in."""
-        if role is Role.SECRET or (self.exclude and _spec(self.exclude).match_file(path)):
-            return False
-        return by_default or bool(self.include and _spec(self.include).match_file(path))
-
-
-@lru_cache
-def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(patterns)
-    except ValueError as error:
-        raise MinerError(str(error), "Path patterns use gitignore syntax.") from None

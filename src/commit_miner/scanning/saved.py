@@ -127,7 +127,7 @@ class SavedScan:
                 yield from [None] * len(shas)
                 continue
             for commit in read_commits(repository, shas, first_parent=self.options.whole_merges):
-                allowed = {f.path for f in commit.files if rules.allows(f.path, f.role)}
+                allowed = {f.path for f in commit.files if rules.allows(f)}
                 sections = [section for section in sections_of(commit) if section.path in allowed]
                 yield None if commit.problem and not sections else sections
 

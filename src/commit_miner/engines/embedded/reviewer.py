@@ -51,7 +51,7 @@ def _groups(commits: Iterable[Commit]) -> Iterator[list[Commit]]:
 def _readable(commit: Commit, rules: PathRules) -> Commit:
     if not rules.exclude:
         return commit
-    files = (f if rules.allows(f.path, f.role) else replace(f, patch=b"") for f in commit.files)
+    files = (f if rules.allows(f) else replace(f, patch=b"") for f in commit.files)
     return replace(commit, files=tuple(files))
 
 
@@ -69,5 +69,5 @@ def _assemble(commit: Commit, prediction: Prediction, scorer: Scorer, rules: Pat
         probabilities=prediction.probabilities,
         cwe_ranking=prediction.cwe_ranking,
         coverage=coverage,
-        files=tuple(summarize(f, is_read=rules.allows(f.path, f.role)) for f in commit.files),
+        files=tuple(summarize(f, is_read=rules.allows(f)) for f in commit.files),
     )

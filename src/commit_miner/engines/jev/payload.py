@@ -39,9 +39,9 @@ class Payload:
         summaries, code, lockfiles, others = [], [], [], []
         for file in commit.files:
             by_default = file.role in (Role.SOURCE, Role.LOCKFILE)
-            is_read = rules.allows(file.path, file.role, by_default=by_default)
+            is_read = rules.allows(file, by_default=by_default)
             summaries.append(summarize(file, is_read=is_read, by_default=by_default))
-            is_asked_for = is_read and rules.allows(file.path, file.role, by_default=False)
+            is_asked_for = is_read and rules.allows(file, by_default=False)
             if not is_read or not file.patch:
                 kind = file.role.value if file.content == "text" else file.content
                 others.append(f"{_title(file)}: {kind}")
