@@ -11,6 +11,7 @@ from pathlib import Path
 from commit_miner.history import git
 from commit_miner.history.git import GitError
 from commit_miner.history.limits import GIT_MEMORY, check_size
+from commit_miner.history.releases.revisions import replace_versions
 from commit_miner.tuning import KEEP_MEMORY
 
 _BLANK = Path(__file__).with_name("blank")
@@ -105,8 +106,8 @@ class Repository:
         return [None if " " in answer else answer for answer in answers.split("\n")[:-1]]
 
     def resolve(self, name: str) -> str:
-        """The commit that a sha, tag, branch or expression such as `HEAD~3` names."""
-        if sha := self.find_commits([name])[0]:
+        """The commit that a sha, tag, branch, version or expression such as `HEAD~3` names."""
+        if sha := self.find_commits([replace_versions(self, name)])[0]:
             return sha
         if name == "HEAD":
             raise GitError(

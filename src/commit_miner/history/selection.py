@@ -8,6 +8,7 @@ from pathlib import PurePath
 from commit_miner.errors import MinerError
 from commit_miner.history import git
 from commit_miner.history.git import GitError
+from commit_miner.history.releases.revisions import replace_versions
 from commit_miner.history.repository import Repository
 
 DEFAULT_LIMIT = 250
@@ -100,7 +101,7 @@ def select(repository: Repository, selection: Selection, after: Sequence[str] = 
 
 
 def _named(repository: Repository, names: Sequence[str]) -> list[str]:
-    shas = repository.find_commits(names)
+    shas = repository.find_commits([replace_versions(repository, name) for name in names])
     if unknown := [name for name, sha in zip(names, shas, strict=True) if not sha]:
         repository.resolve("HEAD")
         more = f" and {len(unknown) - 3:,} more" if len(unknown) > 3 else ""
@@ -112,7 +113,7 @@ def _revisions(repository: Repository, text: str | None) -> list[str]:
     """Turn `v1.0..v1.1` or `main ^stable` into object ids, with `^` on the excluded ones."""
     if text is None:
         return [repository.resolve("HEAD")]
-    words = text.split()
+    words = replace_versions(repository, text).split()
     if not words or any(word.startswith(("-", ":", "^:")) for word in words):
         raise repository.unknown_revision(repr(text))
     try:
