@@ -1,7 +1,7 @@
 """An engine that says what a test tells it to."""
 
 from commit_miner.engines.interface import summarize
-from commit_miner.history import Source, read_commits
+from commit_miner.history import Source
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.records import Coverage, Review, Scorer
 from commit_miner.review.taxonomy import CATEGORIES
@@ -18,13 +18,15 @@ class ScriptedEngine:
     categories = frozenset(CATEGORIES)
     usage = Usage()
     activity = ""
+    sends_code = costs_money = True
+    needs_whole_scan = False
 
     def __init__(self, script):
         self.script = script
 
     def review(self, job):
         scorer = Scorer("jev", "scripted", dict.fromkeys(CATEGORIES, 0.65)).at(job.threshold)
-        for commit in read_commits(job.repository, job.shas, first_parent=job.first_parent):
+        for commit in job.read():
             said = self.script.get(commit.subject, {})
             if said == "failed":
                 yield [Review.of(commit, status="failed", warnings=["The judge gave no answer."])]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from commit_miner.judge.errors import JudgeError as JudgeError
     from commit_miner.review.filters import Filters as Filters
     from commit_miner.review.records import Review as Review
-    from commit_miner.scanning.fleet.run import scan_fleet as scan_fleet
+    from commit_miner.scanning.dry_run import dry_run as dry_run
     from commit_miner.scanning.loop import Scan as Scan
     from commit_miner.scanning.options import Options as Options
     from commit_miner.scanning.saved import SavedScan as SavedScan
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from commit_miner.scanning.saved import open_scan as open_scan
     from commit_miner.scanning.start import resume as resume
     from commit_miner.scanning.start import scan as scan
+    from commit_miner.scanning.start import scan_fleet as scan_fleet
     from commit_miner.scanning.verdicts import record_verdict as record_verdict
     from commit_miner.trace.find.run import find_fix as find_fix
     from commit_miner.trace.missing.run import missing_fixes as missing_fixes
@@ -31,13 +32,13 @@ __version__ = "0.1.0"
 # Names load on first use, so that each command pays only for what it needs.
 _HOMES = {
     "errors": ("MinerError",),
-    "scanning.fleet.run": ("scan_fleet",),
+    "scanning.dry_run": ("dry_run",),
     "scanning.options": ("Options",),
     "review.filters": ("Filters",),
     "review.records": ("Review",),
     "scanning.saved": ("SavedScan", "list_scans", "open_scan"),
     "scanning.loop": ("Scan",),
-    "scanning.start": ("resume", "scan"),
+    "scanning.start": ("resume", "scan", "scan_fleet"),
     "evaluation": ("evaluate",),
     "judge.errors": ("JudgeError",),
     "judge.calls.blocking": ("check", "classify", "score"),

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from commit_miner.scanning.fleet.run import scan_fleet
+from commit_miner.scanning.start import scan_fleet
 from tests.report.pages import press, show, subjects, totals
 from tests.report.samples import BUG, DOUBTFUL, FAILED, FEATURE, OVERFLOW, XSS
 from tests.repos import Repo, git

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from commit_miner.report.markdown import inert
 from commit_miner.report.text import clean
-from commit_miner.scanning.fleet.run import scan_fleet
+from commit_miner.scanning.start import scan_fleet
 from tests.cli.test_scan import AFTER, BEFORE, FIX
 from tests.report.samples import BUG, FEATURE, HOSTILE, OVERFLOW, RELAND, REVERT, XSS
 from tests.repos import Repo

@@ -6,11 +6,9 @@ import click
 
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
-from commit_miner.cli.running import check, run
-from commit_miner.engines.factory import create_engine
+from commit_miner.cli.running import run
 from commit_miner.review.filters import Filters
-from commit_miner.scanning.fleet.run import scan_fleet
-from commit_miner.scanning.options import Options
+from commit_miner.scanning.start import scan_fleet
 
 
 @click.command()
@@ -30,9 +28,9 @@ def fleet(
 
     Without other options it takes the newest 250 commits of each. A rerun reviews only what is new.
     """
-    check(create_engine(Options(engine=values["engine"])), filters, fail_on)
-    with scan_fleet(file, data_dir=console.data_dir(), **values) as scan:
+    wanted = [filters, fail_on or Filters()]
+    with scan_fleet(file, filters=wanted, data_dir=console.data_dir(), **values) as scan:
         console.notice(f"Scanning the repositories of {file} with {scan.engine.description}")
-        if values["scheduler"] and scan.before.options.engine != "local":
-            console.notice("Jev is called from this machine alone, so the cluster stays idle.")
+        if values["scheduler"] and scan.engine.sends_code:
+            console.notice("The host is called from this machine alone, so the cluster stays idle.")
         run(scan, filters, output, fail_on)

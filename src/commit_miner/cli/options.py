@@ -111,18 +111,19 @@ spending_options = together(
 )
 
 
-def engine_option(default: str, help: str) -> Decorator:
+def engine_option(default: str | None, help: str) -> Decorator:
     engines = click.Choice(ENGINES, case_sensitive=False)
     return click.option("--engine", type=engines, default=default, show_default=True, help=help)
 
 
-def engine_options(default: str = "local") -> Decorator:
+def engine_options(default: str | None = "local") -> Decorator:
     """Gives `engine`, `workers`, `max_cost` and `cache`, named as the fields of `Options`."""
     return together(
         engine_option(
             default,
             "local sends nothing; jev and cascade send code to Jev; "
-            "auto is jev if TYPESAFE_API_KEY is set.",
+            "auto is jev if TYPESAFE_API_KEY is set."
+            + ("" if default else " By default local, or JEV_ENGINE."),
         ),
         spending_options,
         click.option(

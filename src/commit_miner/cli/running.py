@@ -10,7 +10,6 @@ import click
 from commit_miner.cli import console
 from commit_miner.cli.output import Output
 from commit_miner.cli.progress import progress
-from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
 from commit_miner.report import write_report
 from commit_miner.report.summary import summary
@@ -21,11 +20,6 @@ from commit_miner.scanning.loop import Scan
 from commit_miner.scanning.saved import SavedScan
 
 UNFINISHED, MATCHED, INTERRUPTED = 1, 3, 130
-
-
-def check(engine: Engine, *wanted: Filters | None) -> None:
-    for filters in filter(None, wanted):
-        filters.check(engine.categories)
 
 
 def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | None) -> None:
@@ -57,7 +51,7 @@ def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
         for batch in batches:
             flagged += sum(review.type in SECURITY_TYPES for review in batch)
             remarks = [f"{flagged:,} flagged"]
-            if (usage := scan.usage).requests or usage.cache_hits:
+            if usage := scan.usage:
                 remarks += [
                     count(usage.requests, "call"),
                     f"{usage.cache_hits:,} cached",

@@ -6,14 +6,11 @@ import click
 
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
-from commit_miner.cli.running import check, run
-from commit_miner.engines.factory import create_engine
+from commit_miner.cli.running import run
+from commit_miner.engines.options import has_key
 from commit_miner.errors import MinerError
-from commit_miner.history import Source
 from commit_miner.review.filters import Filters
 from commit_miner.scanning import start as scanning
-from commit_miner.scanning.options import Options
-from commit_miner.store import Answers, Database
 from commit_miner.tables import read_list
 from commit_miner.tuning import MAX_WORKERS
 
@@ -34,7 +31,7 @@ _WALKS = {
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="Commits that touch it.")
 @click.option("--commit", metavar="REV", help="Just this commit.")
 @click.option("--commits-from", metavar="FILE", help="Just these, one a line; - is standard input.")
-@options.engine_options(default="auto")
+@options.engine_options(default=None)
 @options.judging_options
 @click.option("--dry-run", is_flag=True, help="Forecast requests, cost and time; send nothing.")
 @click.option("--show-requests", is_flag=True, help="A dry run that prints what would be sent.")
@@ -56,20 +53,19 @@ def scan(
 
     Without other options it takes the newest 250 commits of HEAD.
     """
-    chosen = Options(commits=_named(commit, commits_from, values), **values)
-    origin = Source.parse(source)
-    if (chosen.workers or 0) > MAX_WORKERS:
+    values["commits"] = _named(commit, commits_from, values)
+    if (values["workers"] or 0) > MAX_WORKERS:
         console.notice(f"Using {MAX_WORKERS} workers, the most allowed.")
-    with Database(console.data_dir()) as database:
-        if dry_run or show_requests:
-            from commit_miner.cli.forecast import forecast
+    if dry_run or show_requests:
+        from commit_miner.cli.dry_run import show_plan
 
-            return forecast(database, origin, chosen, show_requests=show_requests)
-        chosen = chosen.resolved()
-        engine = create_engine(chosen, Answers(database))
-        check(engine, filters, fail_on)
-        console.notice(f"Scanning {origin.name} with {engine.description}")
-        return run(scanning.start(database, origin, chosen, engine), filters, output, fail_on)
+        return show_plan(source, values, show_requests=show_requests)
+    wanted = [filters, fail_on or Filters()]
+    with scanning.scan(source, filters=wanted, data_dir=console.data_dir(), **values) as started:
+        console.notice(f"Scanning {started.before.info.source} with {started.engine.description}")
+        if not values["engine"] and has_key() and not started.engine.sends_code:
+            console.notice("To use your Jev key, add --engine jev or set JEV_ENGINE=jev.")
+        return run(started, filters, output, fail_on)
 
 
 @click.command()
@@ -85,8 +81,8 @@ def resume(
 
     The scan's cost cap counts all its runs together; --max-cost sets a new one.
     """
-    with scanning.resume(id, data_dir=console.data_dir(), **spending) as resumed:
-        check(resumed.engine, filters, fail_on)
+    wanted = [filters, fail_on or Filters()]
+    with scanning.resume(id, filters=wanted, data_dir=console.data_dir(), **spending) as resumed:
         console.notice(f"Resuming {resumed.before.info.source} with {resumed.engine.description}")
         run(resumed, filters, output, fail_on)
 

@@ -1,4 +1,4 @@
-"""The embedded engine ranks every commit, and Jev reviews the likeliest security fixes."""
+"""One engine ranks every commit, and a second reviews the likeliest security fixes."""
 
 import heapq
 import math
@@ -7,54 +7,61 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from commit_miner.engines.interface import Engine, Job
-from commit_miner.engines.jev.engine import Forecast, JevEngine
-from commit_miner.judge import require_key
+from commit_miner.engines.interface import Engine, Forecast, Job
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
 
 
 class CascadeEngine:
-    def __init__(self, local: Engine, jev: JevEngine, share: float) -> None:
-        self._local, self._jev, self._share = local, jev, share
+    needs_whole_scan = True
+
+    def __init__(self, first: Engine, second: Engine, share: float) -> None:
+        self._first, self._second, self._share = first, second, share
+        self.sends_code = first.sends_code or second.sends_code
+        self.costs_money = first.costs_money or second.costs_money
 
     @property
     def description(self) -> str:
-        return f"the local engine, then for its top {self._share * 100:g}% {self._jev.description}"
+        second = self._second.description
+        return f"the local engine, then for its top {self._share * 100:g}% {second}"
 
     @property
     def categories(self) -> frozenset[str]:
-        return self._local.categories | self._jev.categories
+        return self._first.categories | self._second.categories
 
     @property
     def usage(self) -> Usage:
-        return self._jev.usage
+        return self._second.usage
 
     @property
     def activity(self) -> str:
-        return self._jev.activity
+        return self._second.activity
+
+    def check(self) -> None:
+        self._first.check()
+        self._second.check()
 
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         if job.shas:
-            require_key()
+            self.check()
             top = yield from self._rank(job)
-            yield from self._jev.review(top)
+            yield from self._second.review(top)
 
     def forecast(self, job: Job) -> Forecast:
-        return self._jev.forecast(self._top(job))
+        return self._second.forecast(self._top(job))
 
     def requests(self, job: Job) -> Iterator[Mapping[str, Any]]:
-        return self._jev.requests(self._top(job))
+        return self._second.requests(self._top(job))
 
     def _rank(self, job: Job) -> Generator[Sequence[Review], None, Job]:
-        """Yield each local review once it is out of the top share, and return that share.
+        """Yield each first review once it is out of the top share, and return that share.
 
         Finished commits are ranked again, so that a resumed scan picks what a clean one does.
         """
         everything, wanted = [*job.shas, *job.finished], set(job.shas)
         places = math.ceil(round(self._share * len(everything), 6))
         top: list[tuple[float, str, Review]] = []
-        with closing(self._local.review(replace(job, shas=everything))) as batches:
+        with closing(self._first.review(replace(job, shas=everything))) as batches:
             for batch in batches:
                 settled = []
                 for review in batch:

@@ -1,14 +1,9 @@
 """Making the engine that options ask for. Each is imported only when it is wanted."""
 
-from typing import TYPE_CHECKING
-
+from commit_miner.engines.embedded.engine import EmbeddedEngine
 from commit_miner.engines.interface import AnswerCache, Engine
 from commit_miner.engines.options import EngineOptions
 from commit_miner.tuning import MAX_WORKERS
-
-if TYPE_CHECKING:
-    from commit_miner.engines.cascade import CascadeEngine
-    from commit_miner.engines.jev.engine import JevEngine
 
 
 def create_engine(options: EngineOptions, cache: AnswerCache | None = None) -> Engine:
@@ -16,19 +11,17 @@ def create_engine(options: EngineOptions, cache: AnswerCache | None = None) -> E
 
     `cache` is usually `store.Answers(database)`; `options.cache` may turn it off.
     """
-    if options.resolved().engine == "local":
-        return _local(options.workers)
-
-    from commit_miner.judge import require_key
-
-    require_key()
-    return create_paid_engine(options, cache)
+    engine = build_engine(options, cache)
+    engine.check()
+    return engine
 
 
-def create_paid_engine(
-    options: EngineOptions, cache: AnswerCache | None
-) -> "JevEngine | CascadeEngine":
-    """Jev, behind the local engine for a cascade. A forecast needs no key."""
+def build_engine(options: EngineOptions, cache: AnswerCache | None = None) -> Engine:
+    """An engine that can describe itself and forecast, key or not."""
+    name = options.resolved().engine
+    if name == "local":
+        return EmbeddedEngine(options.workers)
+
     from commit_miner.engines.cascade import CascadeEngine
     from commit_miner.engines.jev.engine import JevEngine
 
@@ -37,12 +30,4 @@ def create_paid_engine(
         cache=cache if options.cache else None,
         max_cost=options.max_cost,
     )
-    if options.engine == "cascade":
-        return CascadeEngine(_local(None), jev, options.cascade_share)
-    return jev
-
-
-def _local(processes: int | None) -> Engine:
-    from commit_miner.engines.embedded.engine import EmbeddedEngine
-
-    return EmbeddedEngine(processes)
+    return CascadeEngine(EmbeddedEngine(), jev, options.cascade_share) if name == "cascade" else jev

@@ -1,10 +1,10 @@
 """The seam between the scan loop and whatever judges commits."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
-from commit_miner.history import FileChange, PathRules, Repository
+from commit_miner.history import Commit, FileChange, PathRules, Repository, read_commits
 from commit_miner.review.records import FileSummary, Review
 from commit_miner.review.usage import Usage
 
@@ -22,9 +22,39 @@ class Job:
     """Replaces the engine's own cutoffs."""
     finished: Sequence[str] = ()
     """The scan's other commits, done in earlier runs."""
+    in_hand: Mapping[str, Commit] | None = None
+    """Every one of the commits by sha, if the caller has read them already."""
+    explain: bool = True
+    """Whether the caller wants a flagged commit's reasons and evidence."""
+
+    @classmethod
+    def of(cls, repository: Repository, commits: Sequence[Commit], **how: Any) -> "Job":
+        """A job that asks Git for no diff a second time."""
+        in_hand = {commit.sha: commit for commit in commits}
+        return cls(repository, list(in_hand), in_hand=in_hand, **how)
+
+    def read(self) -> Generator[Commit, None, None]:
+        if self.in_hand is None:
+            yield from read_commits(self.repository, self.shas, first_parent=self.first_parent)
+        else:
+            yield from map(self.in_hand.__getitem__, self.shas)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What reviewing a job would take."""
+
+    requests: int = 0
+    tokens: int = 0
+    usd: float | None = 0.0
+    """None when the model's price is unknown."""
+    seconds: float = 0.0
+    cache_hits: int = 0
 
 
 class Engine(Protocol):
+    """Callers ask what an engine does, and never which one it is."""
+
     @property
     def description(self) -> str:
         """One line that names the engine and says where code is sent."""
@@ -34,6 +64,17 @@ class Engine(Protocol):
         """The category ids that it can judge."""
 
     @property
+    def sends_code(self) -> bool:
+        """Whether it asks a host. One that does not can run in any process, and repeats itself."""
+
+    @property
+    def costs_money(self) -> bool: ...
+
+    @property
+    def needs_whole_scan(self) -> bool:
+        """Whether a review depends on the other commits, so that a job must name them all."""
+
+    @property
     def usage(self) -> Usage:
         """What it has spent so far."""
 
@@ -41,12 +82,21 @@ class Engine(Protocol):
     def activity(self) -> str:
         """What it is waiting for just now, if anything."""
 
+    def check(self) -> None:
+        """Raise `MinerError` if it could not review anything, as when a key is missing."""
+
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         """Yield reviews as they finish, in any order, one for each sha.
 
         An empty batch is a sign of life while waiting. Closing the generator stops the work. A
         `MinerError` stops the run, after all finished reviews were yielded: the rest stay pending.
         """
+
+    def forecast(self, job: Job) -> Forecast:
+        """Sends nothing and needs no key."""
+
+    def requests(self, job: Job) -> Iterator[Mapping[str, Any]]:
+        """The bodies that `review` would send, except those that depend on an answer."""
 
 
 class AnswerCache(Protocol):

@@ -2,18 +2,30 @@
 
 import os
 from dataclasses import dataclass, replace
-from typing import Literal, Self, get_args
+from typing import Literal, Self, cast, get_args
 
-from commit_miner.errors import require
+from commit_miner.errors import MinerError, require
 from commit_miner.review.usage import Usage
 
 EngineName = Literal["auto", "jev", "local", "cascade"]
 ENGINES: tuple[str, ...] = get_args(EngineName)
 
 
+def default_engine() -> EngineName:
+    """That of `scan`: `JEV_ENGINE`, else `local`. A key in the environment is no request."""
+    name = os.environ.get("JEV_ENGINE", "").strip().lower() or "local"
+    if name not in ENGINES:
+        raise MinerError(f"JEV_ENGINE is {name!r}", f"Set it to one of {', '.join(ENGINES)}.")
+    return cast(EngineName, name)
+
+
+def has_key() -> bool:
+    return bool(os.environ.get("TYPESAFE_API_KEY", "").strip())
+
+
 @dataclass(frozen=True, kw_only=True)
 class EngineOptions:
-    engine: EngineName = "auto"
+    engine: EngineName = "local"
     workers: int | None = None
     """Calls to a host at once (default 8), or local processes (default one a core)."""
     cache: bool = True
@@ -31,8 +43,7 @@ class EngineOptions:
         """With `auto` settled. Only the variable opts in: a key file alone never uploads code."""
         if self.engine != "auto":
             return self
-        has_key = os.environ.get("TYPESAFE_API_KEY", "").strip()
-        return replace(self, engine="jev" if has_key else "local")
+        return replace(self, engine="jev" if has_key() else "local")
 
     def after_spending(self, usage: Usage) -> Self:
         """With the cost cap lowered by what earlier runs of the scan spent."""

@@ -62,7 +62,7 @@ def evaluate(
         raise MinerError("Bad option: budget must be above 0 and at most 1", "Try 0.05.")
     if repos is not None and not Path(repos).is_dir():
         raise MinerError(f"No such folder: {repos}", "Name the folder that holds the clones.")
-    chosen = Options(**{"engine": "local", **options}).resolved()
+    chosen = Options(**options).resolved()
     with Database(data_dir) as database:
         engine = create_engine(chosen, Answers(database))
         on_start(engine)

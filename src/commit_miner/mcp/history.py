@@ -26,9 +26,10 @@ class EngineArguments(Arguments):
     )
 
     def check(self, limits: Limits) -> None:
-        from commit_miner.scanning.options import Options
+        from commit_miner.engines.factory import build_engine
+        from commit_miner.engines.options import EngineOptions
 
-        if Options(engine=self.engine).resolved().engine == "local":
+        if not build_engine(EngineOptions(engine=self.engine)).costs_money:
             return
         if self.max_cost is None:
             raise MinerError(

@@ -12,6 +12,7 @@ from commit_miner.mcp.tool import Call, Failed, Json, Step
 from commit_miner.report.jsonl import record
 from commit_miner.report.text import printable_path
 from commit_miner.review.filters import Filters
+from commit_miner.review.ranking import security_order
 from commit_miner.review.records import Entry, Review
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import SavedScan, list_scans, open_scan
@@ -64,7 +65,7 @@ def query_page(
     with _open(call, id_) as saved:
         entries: Iterable[Entry] = (e for e in saved.entries(filters) if allows(e.source))
         if ranked:
-            entries = sorted(entries, key=lambda e: 1 if e.security is None else -e.security)
+            entries = sorted(entries, key=security_order)
         page, paging = _page(entries, offset, limit)
         unreviewed = saved.info.total - saved.info.classified
         rows = list(map(_row, saved.reviews_of(page, filters.min_probability)))

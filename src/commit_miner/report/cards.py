@@ -16,7 +16,7 @@ _SIGN_COLOURS = {"+": "green", "-": "red"}
 def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator[str]:
     subject = clean(headline(review))
     yield f"{style(review.sha[:10], 'yellow')}  {style(style.fit(subject, len(_INDENT)), 'bold')}"
-    # Security scores are small numbers that decide the Type, so they go first.
+    # Security scores decide the Type, so they go first.
     labels = sorted(review.labels, key=lambda id_: id_ not in SECURITY_IDS)
     scores = (f"{_name(id_)} {review.probabilities[id_]:.0%}" for id_ in labels)
     yield _INDENT + "  ".join([style.type(review.type), " · ".join(scores)]).rstrip()

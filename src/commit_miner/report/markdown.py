@@ -12,9 +12,10 @@ from commit_miner.report.sources import short_name
 from commit_miner.report.text import clean, count, headline
 from commit_miner.review import labels
 from commit_miner.review.filters import Filters
+from commit_miner.review.ranking import is_flagged, rank
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.scanning.saved import SavedScan, is_flagged, rank
+from commit_miner.scanning.saved import SavedScan
 
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])")
 # A forge finds mentions, references, links, emoji and math after escapes are gone, but not in code.

@@ -7,15 +7,13 @@ from commit_miner.report.style import Style
 from commit_miner.report.text import clean, cost, count
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import DECIDING_IDS
+from commit_miner.review.ranking import is_flagged, rank
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import CATEGORIES
-from commit_miner.scanning.saved import SavedScan, is_flagged, rank
+from commit_miner.scanning.saved import SavedScan
 
 _ROWS = 20
 _BAR = 24
-_LOCAL_SCORES = (
-    "  A local score is the chance that an advisory names the commit; most fixes get none."
-)
 
 
 def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> Iterator[str]:
@@ -31,8 +29,6 @@ def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> It
     fixes = [r for r in ranked if r.decision != "reject"]
     if fixes:
         yield from _table("Likely security fixes", fixes, len(fixes), scan, style)
-        if scan.options.engine != "jev":
-            yield style(_LOCAL_SCORES, "dim")
     elif scan.info.classified and not filters:
         yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
     if len(fixes) < len(ranked):
@@ -71,8 +67,7 @@ def totals(scan: SavedScan, filters: Filters, matched: int, style: Style) -> Ite
     if info.error:
         yield from (style(clean(line), "magenta") for line in info.error.split("\n"))
     facts = [f"Scan {info.id}", f"{scan.options.engine} engine"]
-    if scan.options.engine != "local":
-        usage = info.usage
+    if usage := info.usage:
         facts += [count(usage.requests, "call"), f"{usage.cache_hits:,} cached"]
         facts += [count(usage.input_tokens, "token"), cost(usage.usd)]
     yield style(" · ".join(facts), "dim")
@@ -111,6 +106,7 @@ def _likeliest_cwe(review: Review) -> list[str]:
 
 
 def _score(review: Review) -> str:
-    """The score behind the row's Type."""
-    score = review.probabilities.get(DECIDING_IDS.get(review.type, ""))
+    """The score that a flagged row is ranked by, or else the one behind its Type."""
+    deciding = review.probabilities.get(DECIDING_IDS.get(review.type, ""))
+    score = review.security if is_flagged(review) else deciding
     return "" if score is None else f"{score:.0%}"

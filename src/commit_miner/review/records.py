@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import InitVar, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from commit_miner.history.records import Commit, Hunk
@@ -103,18 +102,37 @@ class Review:
     """Why it is failed or partial, and anything else that a reader must know."""
     reasons: tuple[str, ...] = ()
     """Words of the message that drove the security score."""
+    explanation: str | None = None
+    """A language model's reason for the security score."""
     evidence: Collection[Section] = field(default=(), repr=False, compare=False)
     """Set by an engine for the store. A saved scan gives it through `SavedScan.evidence`."""
     source: str = ""
     """The repository's path or URL. This field and those below are filled in by the store."""
     also_in: tuple[str, ...] = ()
     """Other repositories of a fleet that hold the same commit."""
-    evidence_key: int | None = field(default=None, repr=False, compare=False)
     verdict: Verdict | None = None
     reverts: str | None = None
     reverted_by: str | None = None
     relanded_by: str | None = None
     """Set only while the reverted change is in force again."""
+    released_in: str | None = None
+    """The tag of the first release that has this change."""
+    advisories: tuple[str, ...] = ()
+    """The ids of the advisories that are known to describe it."""
+    twin_of: str | None = None
+    """Another commit that made the same change, and shipped no later."""
+    twins: tuple[str, ...] = ()
+    """In a ranked list, the copies of this change that its row stands for."""
+    labels: tuple[str, ...] = field(init=False)
+    """Category ids at or above their cutoff. A clean merge has none: its branch has them."""
+    type: str = field(init=False)
+    saved_as: InitVar[tuple[tuple[str, ...], str] | None] = None
+    """The labels and Type that it was saved with. Without them, both follow from the scores."""
+
+    def __post_init__(self, saved_as: tuple[tuple[str, ...], str] | None) -> None:
+        labels, type_ = saved_as or self._labelled()
+        object.__setattr__(self, "labels", labels)
+        object.__setattr__(self, "type", type_)
 
     @classmethod
     def of(cls, commit: Commit, **outcome: Any) -> "Review":
@@ -159,20 +177,10 @@ class Review:
     def is_reviewed(self) -> bool:
         return self.status in ("complete", "partial")
 
-    @cached_property
-    def labels(self) -> tuple[str, ...]:
-        """Category ids at or above their cutoff. A clean merge has none: its branch has them."""
-        if self.scorer is None or self.is_clean_merge or not self.is_reviewed:
-            return ()
-        return rule.labels_of(self.probabilities, self.scorer.cutoffs)
-
-    @cached_property
-    def type(self) -> str:
-        if not self.is_reviewed:
-            return rule.FAILED if self.status == "failed" else rule.NOT_ANALYZED
-        if self.is_clean_merge:
-            return rule.MERGE
-        return rule.type_of(self.labels, self.probabilities, has_code=self.coverage.lines_read > 0)
+    @property
+    def security(self) -> float | None:
+        """The chance that it fixes a vulnerability; None if it was not judged."""
+        return self.probabilities.get("security_fix")
 
     @property
     def cwes(self) -> tuple[str, ...]:
@@ -180,6 +188,15 @@ class Review:
         if self.type != rule.SECURITY_FIX:
             return ()
         return tuple(cwe.cwe for cwe in CWES if cwe.cwe and cwe.id in self.labels)
+
+    def _labelled(self) -> tuple[tuple[str, ...], str]:
+        if not self.is_reviewed:
+            return (), rule.FAILED if self.status == "failed" else rule.NOT_ANALYZED
+        if self.is_clean_merge:
+            return (), rule.MERGE
+        labels = rule.labels_of(self.probabilities, self.scorer.cutoffs) if self.scorer else ()
+        has_code = self.coverage.lines_read > 0
+        return labels, rule.type_of(labels, self.probabilities, has_code=has_code)
 
 
 class Entry(NamedTuple):
@@ -192,3 +209,9 @@ class Entry(NamedTuple):
     labels: tuple[str, ...]
     security: float | None
     verdict: Verdict | None
+    advisories: tuple[str, ...]
+    twin_of: str | None
+
+    @property
+    def decision(self) -> str | None:
+        return self.verdict.decision if self.verdict else None

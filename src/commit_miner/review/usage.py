@@ -30,6 +30,10 @@ class Usage:
     models: tuple[ModelUsage, ...] = ()
     cache_hits: int = 0
 
+    def __bool__(self) -> bool:
+        """Whether a host was asked, or its cached answers were."""
+        return bool(self.models or self.cache_hits)
+
     @property
     def requests(self) -> int:
         return sum(model.requests for model in self.models)

@@ -121,10 +121,9 @@ class Scan:
     ) -> Generator[Mapping[int, Review], None, None]:
         """Review one source's unfinished commits, a slice at a time to keep memory flat."""
         options = self.before.options
-        # A cascade picks its top share from all the commits together.
-        is_cascade = options.engine == "cascade"
-        finished = self._entries.shas("complete", source=source) if is_cascade else ()
-        for positions in self._entries.unfinished(source, None if is_cascade else _COMMITS_PER_JOB):
+        at_once = self.engine.needs_whole_scan
+        finished = self._entries.shas("complete", source=source) if at_once else ()
+        for positions in self._entries.unfinished(source, None if at_once else _COMMITS_PER_JOB):
             job = options.job(repository, list(positions), finished)
             with closing(self.engine.review(job)) as batches:
                 for batch in batches:
@@ -132,8 +131,8 @@ class Scan:
 
 
 def reuse_key(options: Options, engine: Engine) -> int | None:
-    """All that a local review depends on besides its commit. Jev's answers have their own cache."""
-    if options.engine != "local" or not options.cache:
+    """All that a review depends on besides its commit. A host's answers have their own cache."""
+    if engine.sends_code or not options.cache:
         return None
     parts = (
         __version__,

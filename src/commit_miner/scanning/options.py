@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any, Self
 
 from commit_miner.engines.interface import Job
-from commit_miner.engines.options import EngineOptions
+from commit_miner.engines.options import EngineName, EngineOptions, default_engine
 from commit_miner.errors import MinerError, require
 from commit_miner.history import PathRules, Repository, Selection
 
@@ -32,6 +33,11 @@ class Options(Selection, EngineOptions):
         require(self.threshold is None or 0 < self.threshold < 1, "threshold must be within 0 to 1")
         require(not self.new or self.commits is None, "new cannot be combined with named commits")
         PathRules(self.include, self.exclude)
+
+    @classmethod
+    def for_scan(cls, engine: EngineName | None = None, **options: Any) -> Self:
+        """What was asked of `scan`, with its engine settled."""
+        return cls(engine=engine or default_engine(), **options).resolved()
 
     @property
     def rules(self) -> PathRules:

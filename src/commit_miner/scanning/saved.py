@@ -3,7 +3,6 @@
 import os
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from typing import Self
@@ -12,7 +11,8 @@ from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source, read_commits
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.filters import Filters
-from commit_miner.review.labels import SECURITY_FIX, SECURITY_TYPES, TYPES
+from commit_miner.review.labels import TYPES
+from commit_miner.review.ranking import rank
 from commit_miner.review.records import Entry, Review, Section
 from commit_miner.scanning.options import Options
 from commit_miner.store import Database, Entries, Reviews, ScanInfo, Scans
@@ -111,7 +111,7 @@ class SavedScan:
 
     def saved_evidence(self, review: Review) -> list[Section] | None:
         """What the engine saw, where that was stored."""
-        return self._reviews.evidence(review)
+        return self._reviews.evidence(review.sha)
 
     def evidence(self, review: Review) -> list[Section] | None:
         """The saved evidence, else the diff from the repository; None if both are gone."""
@@ -158,35 +158,3 @@ class SavedScan:
     @cached_property
     def _web_urls(self) -> dict[str, str | None]:
         return dict(Scans(self._database).sources().values())
-
-
-def is_flagged(review: Review) -> bool:
-    """Whether the model or a person takes it for a security fix."""
-    return review.type in SECURITY_TYPES or review.decision == "confirm"
-
-
-def rank(reviews: Iterable[Review]) -> list[Review]:
-    """The likely security fixes among `reviews`, best first."""
-    return sorted(
-        _once(filter(is_flagged, reviews)),
-        key=lambda review: (
-            review.decision == "reject",
-            review.decision != "confirm",
-            review.type != SECURITY_FIX,
-            -review.probabilities.get("security_fix", 0),
-        ),
-    )
-
-
-def _once(reviews: Iterable[Review]) -> list[Review]:
-    """Fold a fork's cherry-pick into the first copy of that fix."""
-    kept, first_copy = list[Review](), dict[object, int]()
-    for review in reviews:
-        likeness = (review.author, review.subject, review.files, review.verdict, review.reverted_by)
-        index = first_copy.setdefault(likeness, len(kept))
-        if index < len(kept) and review.source != kept[index].source:
-            also_in = dict.fromkeys((*kept[index].also_in, review.source, *review.also_in))
-            kept[index] = replace(kept[index], also_in=tuple(also_in))
-        else:
-            kept.append(review)
-    return kept

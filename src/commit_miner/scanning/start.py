@@ -1,13 +1,19 @@
-"""Starting a scan, and taking up a saved one."""
+"""Starting a scan of one repository or many, and taking up a saved one."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Engine
+from commit_miner.errors import MinerError
 from commit_miner.history import Source
+from commit_miner.review.filters import Filters
 from commit_miner.scanning.choosing import choose, earlier_work
+from commit_miner.scanning.fleet.cluster import Cluster
+from commit_miner.scanning.fleet.listing import name_of, read_sources
 from commit_miner.scanning.fleet.run import Fleet
 from commit_miner.scanning.loop import Scan, reuse_key
 from commit_miner.scanning.options import Options
@@ -15,14 +21,21 @@ from commit_miner.scanning.saved import DataDir, SavedScan
 from commit_miner.store import Answers, Database, Entries, Members, Scans
 
 
-def scan(source: str | os.PathLike[str] = ".", *, data_dir: DataDir = None, **options: Any) -> Scan:
+def scan(
+    source: str | os.PathLike[str] = ".",
+    *,
+    filters: Sequence[Filters] = (),
+    data_dir: DataDir = None,
+    **options: Any,
+) -> Scan:
     """Select commits and save them as pending. Iterate over the result to have them reviewed.
 
-    `options` are the fields of `Options`, such as `limit=100` or `range="v1.0..v1.1"`.
+    `options` are the fields of `Options`, such as `limit=100` or `range="v1.0..v1.1"`. `filters`
+    that will be used on the result are checked against the engine before any work.
     """
-    origin, chosen = Source.parse(source), Options(**options).resolved()
+    origin, chosen = Source.parse(source), Options.for_scan(**options)
     database = Database(data_dir)
-    return start(database, origin, chosen, create_engine(chosen, Answers(database)))
+    return start(database, origin, chosen, _engine(database, chosen, filters))
 
 
 def start(database: Database, source: Source, options: Options, engine: Engine) -> Scan:
@@ -36,9 +49,38 @@ def start(database: Database, source: Source, options: Options, engine: Engine) 
     return Scan(database, id_, engine)
 
 
+def scan_fleet(
+    sources: Sequence[str] | str | os.PathLike[str],
+    *,
+    scheduler: str | None = None,
+    filters: Sequence[Filters] = (),
+    data_dir: DataDir = None,
+    **options: Any,
+) -> Fleet:
+    """Like `scan`, for a list of paths and URLs or a file of them."""
+    if isinstance(sources, str | os.PathLike):
+        name, entries = str(Path(sources).absolute()), read_sources(sources)
+    else:
+        name, entries = f"a fleet of {len(sources)}", list(map(os.fspath, sources))
+    chosen = Options(**options).resolved()
+    if chosen.new or chosen.commits is not None:
+        raise MinerError("A fleet takes neither `new` nor named commits", "Use `scan` for those.")
+    database = Database(data_dir)
+    engine, scans = _engine(database, chosen, filters), Scans(database)
+    if scheduler and not engine.sends_code:
+        Cluster(scheduler).close()  # One that cannot be reached must leave no empty scan.
+    typed = {name_of(entry): entry for entry in entries}
+    with database.transaction():
+        key, id_ = scans.create(scans.source_key(name), asdict(chosen), engine.categories)
+        for member in typed:
+            Members(database, key).add(scans.source_key(member))
+    return Fleet(database, id_, engine, scheduler, typed)
+
+
 def resume(
     id: str = "latest",
     *,
+    filters: Sequence[Filters] = (),
     data_dir: DataDir = None,
     max_cost: float | None = None,
     workers: int | None = None,
@@ -55,7 +97,13 @@ def resume(
         max_cost=saved.options.max_cost if max_cost is None else max_cost,
     )
     Scans(database).save_options(saved.info.id, asdict(options))
-    engine = create_engine(options.after_spending(saved.info.usage), Answers(database))
-    if Members(database, saved.info.key).all():
-        return Fleet(database, saved.info.id, engine)
-    return Scan(database, saved.info.id, engine)
+    engine = _engine(database, options.after_spending(saved.info.usage), filters)
+    kind = Fleet if Members(database, saved.info.key).all() else Scan
+    return kind(database, saved.info.id, engine)
+
+
+def _engine(database: Database, options: Options, filters: Sequence[Filters]) -> Engine:
+    engine = create_engine(options, Answers(database))
+    for one in filters:
+        one.check(engine.categories)
+    return engine

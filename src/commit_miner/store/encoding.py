@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import repeat
+from typing import Any
 
 import orjson
 
@@ -24,12 +25,12 @@ def decode_scorer(text: str) -> Scorer:
     return Scorer(*orjson.loads(text))
 
 
-def encode_labels(labels: Iterable[str]) -> str:
-    return f" {' '.join(labels)} "
+def encode_words(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
 
 
 @lru_cache(maxsize=1 << 12)
-def decode_labels(text: str) -> tuple[str, ...]:
+def decode_words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
@@ -50,16 +51,19 @@ def encode_detail(review: Review) -> bytes:
     fields = (
         *(review.message, review.author, review.timestamp, review.parents, review.is_clean_merge),
         *(review.cwe_ranking, review.coverage, review.files, review.warnings, review.reasons),
+        *filter(None, [review.explanation]),
     )
     return orjson.dumps(fields, default=tuple)
 
 
-def decode(scorer: Scorer | None, scores: bytes, detail: bytes) -> Review:
-    """A review that still lacks the fields of its entry."""
-    message, author, timestamp, parents, is_clean_merge, *rest = orjson.loads(detail)
-    ranking, coverage, files, warnings, reasons = rest
-    review = object.__new__(Review)  # A frozen record's own constructor is several times slower.
-    vars(review).update(
+def decode(sha: str, scorer: Scorer | None, scores: bytes, detail: bytes, **rest: Any) -> Review:
+    """`rest` are the fields that other tables hold."""
+    if not detail:
+        return Review(sha, **rest)
+    message, author, timestamp, parents, is_clean_merge, *outcome = orjson.loads(detail)
+    ranking, coverage, files, warnings, reasons, *explanation = outcome
+    return Review(
+        sha,
         message=message,
         author=author,
         timestamp=timestamp,
@@ -72,8 +76,9 @@ def decode(scorer: Scorer | None, scores: bytes, detail: bytes) -> Review:
         files=tuple(map(FileSummary._make, files)),
         warnings=tuple(warnings),
         reasons=tuple(reasons),
+        explanation=explanation[0] if explanation else None,
+        **rest,
     )
-    return review
 
 
 def encode_evidence(sections: Iterable[Section]) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from commit_miner.review import labels as rule
 from commit_miner.review.records import Entry
@@ -12,7 +13,7 @@ from commit_miner.store.database import Database
 
 FLAGGED = "entries.type IN ('Security fix', 'Security review')"  # As its index spells it.
 _ROWS_PER_INSERT = 10_000
-_OUTLINE = "entries.sha, entries.source, entries.type, entries.security"
+_OUTLINE = "entries.sha, entries.source, entries.type, entries.security, advisories, twin_of"
 
 
 class Entries:
@@ -21,10 +22,10 @@ class Entries:
         self._scan = scan
         self._context = Context(database)
 
-    def add_pending(self, source: int, shas: Sequence[str], recipe: int | None = None) -> int:
-        """Append entries, and count those that take over a review made with the same recipe."""
+    def add_pending(self, source: int, shas: Sequence[str], reuse_key: int | None = None) -> int:
+        """Append entries, and count those that take over a review with the same reuse key."""
         reusable = """SELECT key FROM reviews WHERE substr(sha, 1, 7) = substr(value, 1, 7)
-            AND sha = value AND recipe = ?3 AND source = ?2"""
+            AND sha = value AND reuse_key = ?3 AND source = ?2"""
         with self._database.transaction() as sql:
             [(start,)] = sql.execute(
                 "SELECT coalesce(max(position) + 1, 0) FROM entries WHERE scan = ?", [self._scan]
@@ -33,10 +34,11 @@ class Entries:
                 part = json.dumps(shas[offset : offset + _ROWS_PER_INSERT])
                 sql.execute(
                     f"""INSERT INTO entries
+                    (scan, position, source, sha, review, status, type, labels, security)
                     SELECT ?1, ?4 + chosen.key, ?2, value, old.key, coalesce(status, 'pending'),
                         coalesce(old.type, ?6), coalesce(labels, ''), security
                     FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
-                    [self._scan, source, recipe, start + offset, part, rule.NOT_ANALYZED],
+                    [self._scan, source, reuse_key, start + offset, part, rule.NOT_ANALYZED],
                 )
             taken = "SELECT count(review) FROM entries WHERE scan = ? AND position >= ?"
             return int(sql.execute(taken, [self._scan, start]).fetchone()[0])
@@ -67,28 +69,29 @@ class Entries:
     def read(self, labels: Sequence[frozenset[str]] = ()) -> Iterator[Entry]:
         """In history order; with `labels`, those that have one from each set."""
         conditions = [" OR ".join(["instr(labels, ?)"] * len(ids)) for ids in labels]
-        values = [encoding.encode_labels([id_]) for ids in labels for id_ in ids]
+        values = [encoding.encode_words([id_]) for ids in labels for id_ in ids]
         is_flagged = any(ids <= SECURITY_IDS for ids in labels)
         table = "entries INDEXED BY flagged" if is_flagged else "entries"
         where = "".join(f" AND ({part})" for part in [*conditions, *[FLAGGED] * is_flagged])
         sql = f"SELECT position, {_OUTLINE}, labels FROM {table} WHERE scan = ?{where}"
-        sources, verdicts = self._context.sources, self._context.verdicts
-        for at, sha, source, type_, security, text in self._database.walk(
-            sql, [self._scan, *values]
-        ):
-            found = encoding.decode_labels(text)
-            yield Entry(at, sha, sources[source], type_, found, security, verdicts.get(sha))
+        for *outline, text in self._database.walk(sql, [self._scan, *values]):
+            yield self._entry(outline, outline[3], encoding.decode_words(text))
 
     def relabelled(self, threshold: float) -> Iterator[Entry]:
         """All of them, with the labels and Type that their scores give at another threshold."""
         sql = f"""SELECT position, {_OUTLINE}, scorer, scores, {encoding.LINES_READ} > 0
             FROM entries LEFT JOIN reviews ON reviews.key = review WHERE scan = ?"""
-        sources, verdicts = self._context.sources, self._context.verdicts
-        for row in self._database.walk(sql, [self._scan]):
-            at, sha, source, type_, security, key, scores, has_code = row
-            labels = tuple[str, ...]()
+        for *outline, key, scores, has_code in self._database.walk(sql, [self._scan]):
+            type_, labels = outline[3], tuple[str, ...]()
             if type_ not in rule.UNLABELLED_TYPES and (scorer := self._context.scorer(key)):
                 reached = encoding.decode_scores(scorer, scores, threshold)
                 labels = rule.labels_of(reached, dict.fromkeys(reached, threshold))
                 type_ = rule.type_of(labels, reached, has_code=has_code)
-            yield Entry(at, sha, sources[source], type_, labels, security, verdicts.get(sha))
+            yield self._entry(outline, type_, labels)
+
+    def _entry(self, outline: Sequence[Any], type_: str, labels: tuple[str, ...]) -> Entry:
+        position, sha, source, _, security, advisories, twin_of = outline
+        return Entry(
+            *(position, sha, self._context.sources[source], type_, labels, security),
+            *(self._context.verdicts.get(sha), encoding.decode_words(advisories), twin_of),
+        )

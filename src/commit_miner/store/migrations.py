@@ -90,4 +90,10 @@ MIGRATIONS = [
         json BLOB NOT NULL
     );
     """,
+    """
+    ALTER TABLE reviews RENAME COLUMN recipe TO reuse_key;
+    ALTER TABLE entries ADD COLUMN released_in TEXT;
+    ALTER TABLE entries ADD COLUMN advisories TEXT NOT NULL DEFAULT '';
+    ALTER TABLE entries ADD COLUMN twin_of TEXT;
+    """,
 ]

@@ -4,18 +4,21 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from commit_miner.history.reverts import Fate
 from commit_miner.review.records import Review, Scorer, Section
 from commit_miner.store import encoding
 from commit_miner.store.context import Context
 from commit_miner.store.database import PAGE, Database
 from commit_miner.store.entries import FLAGGED
 
+_NO_FATE = Fate()
 _SUMMARY = "status, type, labels, security"
 _COLUMNS = """position, entries.source, entries.sha, entries.status, entries.type, entries.labels,
-    scorer, scores, detail, (SELECT review FROM evidence WHERE review = entries.review), (
+    released_in, advisories, twin_of, scorer, scores, detail, (
     SELECT group_concat(source) FROM holders
     WHERE scan = entries.scan AND sha = entries.sha AND source != entries.source)"""
 
@@ -26,7 +29,7 @@ class Reviews:
         self._scan = scan
         self._context = Context(database)
 
-    def save(self, reviews: Mapping[int, Review], recipe: int | None = None) -> None:
+    def save(self, reviews: Mapping[int, Review], reuse_key: int | None = None) -> None:
         """Store reviews by position, durably, in place of any unfinished ones."""
         if not reviews:
             return
@@ -42,14 +45,14 @@ class Reviews:
             ).fetchall()
             for position, review in reviews.items():
                 summary = [
-                    *(review.status, review.type, encoding.encode_labels(review.labels)),
-                    review.probabilities.get("security_fix"),
+                    *(review.status, review.type, encoding.encode_words(review.labels)),
+                    review.security,
                 ]
                 key = sql.execute(
                     """INSERT INTO reviews SELECT NULL, source, sha, ?, ?, ?, ?, ?, ?, ?, ?
                     FROM entries WHERE scan = ? AND position = ?""",
                     [
-                        *(recipe if review.status == "complete" else None, *summary),
+                        *(reuse_key if review.status == "complete" else None, *summary),
                         scorer_keys[id(review.scorer)],
                         *(encoding.encode_scores(review), encoding.encode_detail(review)),
                         *(self._scan, position),
@@ -81,12 +84,10 @@ class Reviews:
     def starting_with(self, prefix: str) -> Iterator[Review]:
         return self._read("entries.sha BETWEEN ? AND ?", [prefix, f"{prefix}g"])
 
-    def evidence(self, review: Review) -> list[Section] | None:
-        """The sections saved with a review, or None if there are none."""
-        if review.evidence_key is None:
-            return None
+    def evidence(self, sha: str) -> list[Section] | None:
+        """The sections saved with a commit's review, or None if there are none."""
         sql = "SELECT sections FROM evidence WHERE review = ?"
-        rows = self._database.query(sql, [review.evidence_key])
+        rows = self._database.query(sql, [self._with_evidence.get(sha)])
         return list(encoding.decode_evidence(rows[0][0])) if rows else None
 
     def at(self, positions: Iterable[int]) -> Iterator[Review]:
@@ -105,24 +106,29 @@ class Reviews:
         return self._database.walk(sql, [self._scan, *values])
 
     def _review(self, row: Any) -> Review:
-        _, source, sha, status, type_, labels, scorer, scores, detail, evidence, holders = row
-        context = self._context
-        review = encoding.decode(context.scorer(scorer), scores, detail) if detail else Review(sha)
-        # Its Type and labels were worked out when it was saved.
-        (fields := vars(review)).update(
-            sha=sha,
+        _, source, sha, status, type_, labels, released_in, advisories, twin_of, *rest = row
+        scorer, scores, detail, holders = rest
+        context, sources = self._context, self._context.sources
+        fate = context.fate(source, sha) or _NO_FATE
+        return encoding.decode(
+            *(sha, context.scorer(scorer), scores, detail),
             status=status,
-            type=type_,
-            labels=encoding.decode_labels(labels),
-            source=context.sources[source],
-            evidence_key=evidence,
+            source=sources[source],
+            also_in=tuple(sources[int(key)] for key in holders.split(",")) if holders else (),
             verdict=context.verdicts.get(sha),
+            reverts=fate.reverts,
+            reverted_by=fate.reverted_by,
+            relanded_by=fate.relanded_by,
+            released_in=released_in,
+            advisories=encoding.decode_words(advisories),
+            twin_of=twin_of,
+            saved_as=(encoding.decode_words(labels), type_),
         )
-        if fate := context.fate(source, sha):
-            fields.update(fate._asdict())
-        if holders:
-            fields["also_in"] = tuple(context.sources[int(key)] for key in holders.split(","))
-        return review
+
+    @cached_property
+    def _with_evidence(self) -> dict[str, int]:
+        sql = "SELECT sha, review FROM entries JOIN evidence USING (review) WHERE scan = ?"
+        return self._database.gather(dict, sql, [self._scan])
 
 
 def reviewed_commits(database: Database, prefix: str) -> dict[str, str]:

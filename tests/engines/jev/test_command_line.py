@@ -6,10 +6,16 @@ import time
 
 import pytest
 
+import commit_miner
 from tests.simulator import TRANSIENT
 from tests.simulator.faults import Refusal
 
 TOKEN = "ghp_" + "a1B2" * 9
+
+
+@pytest.fixture(autouse=True)
+def jev_by_default(data_dir, monkeypatch):
+    monkeypatch.setenv("JEV_ENGINE", "auto")
 
 
 @pytest.fixture
@@ -108,3 +114,17 @@ def test_an_interrupt_keeps_every_paid_answer(simulator, history, spawn, rows):
     simulator.latency = 0
     assert rows("resume") == clean
     assert simulator.billed_usd == pytest.approx(price, rel=0.01)
+
+
+def test_a_key_alone_sends_nothing(repo, run, simulator, monkeypatch):
+    monkeypatch.delenv("JEV_ENGINE")
+    repo.commit("Start", {"a.c": "int a;\n"})
+    assert "--engine jev" in run("scan", repo).stderr
+    assert [review.scorer.engine for review in commit_miner.scan(repo)] == ["local"]
+    assert not simulator.calls
+    with commit_miner.dry_run(repo, engine="jev") as plan:
+        assert plan.forecast().requests == len(list(plan.requests())) == 1
+    monkeypatch.setenv("JEV_ENGINE", "Jev")
+    assert [review.scorer.engine for review in commit_miner.scan(repo)] == ["jev"]
+    monkeypatch.setenv("JEV_ENGINE", "jeff")
+    assert "JEV_ENGINE is 'jeff'" in run("scan", repo, code=1).stderr

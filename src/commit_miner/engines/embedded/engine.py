@@ -1,13 +1,13 @@
 """The embedded engine: the model in the wheel, run over batches of commits on every core."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from commit_miner.engines.embedded.card import judged_categories, model_name
-from commit_miner.engines.interface import Job
-from commit_miner.history import read_commits
+from commit_miner.engines.interface import Forecast, Job
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
 from commit_miner.tuning import cores
@@ -20,6 +20,7 @@ _REVIEWS_PER_BATCH = 500
 class EmbeddedEngine:
     usage = Usage()
     activity = ""
+    sends_code = costs_money = needs_whole_scan = False
 
     def __init__(self, processes: int | None = None) -> None:
         self._processes = cores(processes)
@@ -32,9 +33,18 @@ class EmbeddedEngine:
     def categories(self) -> frozenset[str]:
         return judged_categories()
 
+    def check(self) -> None:
+        pass
+
+    def forecast(self, job: Job) -> Forecast:
+        return Forecast()
+
+    def requests(self, job: Job) -> Iterator[Mapping[str, Any]]:
+        return iter(())
+
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         processes = min(self._processes, len(job.shas) // _SMALLEST_TASK)
-        if processes < 2:
+        if processes < 2 or job.in_hand:
             yield from _review(job)
             return
         with closing(spread(_review, _tasks(job, processes), processes)) as batches:
@@ -54,6 +64,6 @@ def _review(job: Job) -> Iterator[list[Review]]:
     # Only a process that judges pays for NumPy and the weights.
     from commit_miner.engines.embedded.reviewer import review_commits
 
-    with closing(read_commits(job.repository, job.shas, first_parent=job.first_parent)) as commits:
-        reviews = review_commits(commits, job.rules, job.threshold)
+    with closing(job.read()) as commits:
+        reviews = review_commits(commits, job.rules, job.threshold, explain=job.explain)
         yield from iter(lambda: list(islice(reviews, _REVIEWS_PER_BATCH)), [])

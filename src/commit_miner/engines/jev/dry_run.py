@@ -1,12 +1,11 @@
 """A run that sends nothing: the real planner, with every unknown answer taken to be no."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
 
-from commit_miner.engines.interface import AnswerCache, Job
+from commit_miner.engines.interface import AnswerCache, Forecast, Job
 from commit_miner.engines.jev.asking import Answered, Asker
 from commit_miner.engines.jev.cache import ModelCache
 from commit_miner.engines.jev.payload import Payload
@@ -24,16 +23,6 @@ _SECOND_LOOK_SHARE = 1 / 20
 _SECONDS_A_CALL, _SECONDS_A_TOKEN = 0.25, 6e-6
 _GUESS = -1.0
 """No real score, so that a guess is known for one wherever it turns up."""
-
-
-@dataclass(frozen=True)
-class Forecast:
-    requests: int
-    tokens: int
-    usd: float | None
-    """None when the model's price is unknown."""
-    seconds: float
-    cache_hits: int = 0
 
 
 class Planned(NamedTuple):

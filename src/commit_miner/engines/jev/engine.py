@@ -5,11 +5,11 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from commit_miner.engines.interface import AnswerCache, Job
+from commit_miner.engines.interface import AnswerCache, Forecast, Job
 from commit_miner.engines.jev.asking import Asker
 from commit_miner.engines.jev.background import in_background
 from commit_miner.engines.jev.cache import ModelCache
-from commit_miner.engines.jev.dry_run import DryRun, Forecast, Planned
+from commit_miner.engines.jev.dry_run import DryRun, Planned
 from commit_miner.engines.jev.reviewer import CUTOFFS, Reviewer
 from commit_miner.engines.jev.run import run
 from commit_miner.judge import require_key
@@ -19,8 +19,6 @@ from commit_miner.judge.settings import Settings
 from commit_miner.review.records import Review
 from commit_miner.review.usage import ModelUsage, Usage
 
-__all__ = ["Forecast", "JevEngine"]
-
 
 class JevEngine:
     """Whatever is not given here comes from the environment. Only `review` needs a key.
@@ -29,6 +27,8 @@ class JevEngine:
     """
 
     categories = frozenset(CUTOFFS)
+    sends_code = costs_money = True
+    needs_whole_scan = False
 
     def __init__(
         self,
@@ -76,10 +76,13 @@ class JevEngine:
             states.append(f"host asks for {pause:.0f} s of rest")
         return ", ".join(states)
 
+    def check(self) -> None:
+        require_key()
+
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
         if not job.shas:
             return
-        require_key()
+        self.check()
         model_cache = None if self._cache is None else ModelCache(self._cache, self.settings)
         self._earlier_hits = self.usage.cache_hits
         self._asker = asker = Asker(HostedJudge(self.settings, self._budget), model_cache)

@@ -18,7 +18,7 @@ _LARGEST_GROUP = 64
 def read_payloads(job: Job, capacity: int) -> Generator[list[Payload], None, None]:
     """Yield groups in the job's order. The first are small, so that work starts at once."""
     group, size, limit = list[Payload](), 0, 8
-    with closing(read_commits(job.repository, job.shas, first_parent=job.first_parent)) as commits:
+    with closing(job.read()) as commits:
         for payload in (Payload.of(commit, job.rules) for commit in commits):
             group.append(payload)
             size += payload.bytes_read

@@ -70,7 +70,7 @@ def _scan(scan: SavedScan, filters: Filters) -> dict[str, Any]:
         "classified": info.classified,
         "statuses": info.statuses,
         "firstProblem": first_unfinished.warnings[:1] if first_unfinished else [],
-        "usage": {} if scan.options.engine == "local" else spent,
+        "usage": spent if usage else {},
         "filters": str(filters),
         "totals": scan.totals(filters.min_probability),
     }

@@ -22,12 +22,11 @@ class Candidate(NamedTuple):
     sha: str
     source: str
     risk: float
-    evidence_key: int | None
 
     @property
     def review(self) -> Review:
         """Enough of it to look the diff up."""
-        return Review(self.sha, source=self.source, evidence_key=self.evidence_key)
+        return Review(self.sha, source=self.source)
 
 
 def size_limit(commits: int) -> int:
@@ -37,9 +36,7 @@ def size_limit(commits: int) -> int:
 
 def candidates(reviews: Sequence[Review], start: int) -> list[Candidate]:
     return [
-        Candidate(
-            position, r.sha, r.source, r.probabilities.get("security_fix", -1), r.evidence_key
-        )
+        Candidate(position, r.sha, r.source, r.probabilities.get("security_fix", -1))
         for position, r in enumerate(reviews, start)
         if r.files or not r.is_reviewed
     ]

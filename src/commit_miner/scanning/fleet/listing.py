@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from commit_miner.errors import MinerError
+from commit_miner.history import Source
 from commit_miner.tables import read_list
 
 _HEADING = re.compile(r".*:|repos?|repositor(y|ies)|urls?|paths?|sources?|[-=]{3,}", re.I)
@@ -19,6 +20,14 @@ def read_sources(path: str | os.PathLike[str]) -> list[str]:
     if sources := [_source(entry, Path(path).parent) for entry in entries]:
         return sources
     raise MinerError(f"{path} lists no repositories", "Give one path or URL a line.")
+
+
+def name_of(entry: str) -> str:
+    """What an entry is called, without credentials, even if it names no repository."""
+    try:
+        return Source.parse(entry).name
+    except MinerError:
+        return re.sub(r"[^/]*@", "", entry)
 
 
 def _source(entry: str, folder: Path) -> str:

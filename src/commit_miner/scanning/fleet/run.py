@@ -1,26 +1,19 @@
 """A fleet's scan: survey every repository, then review the commits that they hold between them."""
 
-import os
-import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Source
 from commit_miner.review.records import Review
 from commit_miner.scanning.fleet import tasks
 from commit_miner.scanning.fleet.cluster import Cluster
-from commit_miner.scanning.fleet.listing import read_sources
 from commit_miner.scanning.fleet.tasks import Failed, Part, Survey, Surveyed
 from commit_miner.scanning.loop import Scan
-from commit_miner.scanning.options import Options
-from commit_miner.scanning.saved import DataDir
-from commit_miner.store import Answers, Database, Members, Scans
+from commit_miner.store import Database, Members
 from commit_miner.store.members import Member
 from commit_miner.tuning import cores
 from commit_miner.workers import spread
@@ -31,35 +24,8 @@ Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, No
 Batches = Generator[Mapping[int, Review], None, None]
 
 
-def scan_fleet(
-    sources: Sequence[str] | str | os.PathLike[str],
-    *,
-    scheduler: str | None = None,
-    data_dir: DataDir = None,
-    **options: Any,
-) -> "Fleet":
-    """Like `scan`, for a list of paths and URLs or a file of them. The engine defaults to local."""
-    if isinstance(sources, str | os.PathLike):
-        name, entries = str(Path(sources).absolute()), read_sources(sources)
-    else:
-        name, entries = f"a fleet of {len(sources)}", list(map(os.fspath, sources))
-    chosen = Options(**{"engine": "local", **options}).resolved()
-    if chosen.new or chosen.commits is not None:
-        raise MinerError("A fleet takes neither `new` nor named commits", "Use `scan` for those.")
-    if scheduler and chosen.engine == "local":
-        Cluster(scheduler).close()  # One that cannot be reached must leave no empty scan.
-    database = Database(data_dir)
-    engine, scans = create_engine(chosen, Answers(database)), Scans(database)
-    typed = {_name_of(entry): entry for entry in entries}
-    with database.transaction():
-        key, id_ = scans.create(scans.source_key(name), asdict(chosen), engine.categories)
-        for member in typed:
-            Members(database, key).add(scans.source_key(member))
-    return Fleet(database, id_, engine, scheduler, typed)
-
-
 class Fleet(Scan):
-    """Only this process writes to the store, and only it talks to Jev.
+    """Only this process writes to the store, and only it asks a host.
 
     So no review is saved twice, and one gate, cache and cost cap hold for the whole fleet.
     """
@@ -75,7 +41,7 @@ class Fleet(Scan):
         super().__init__(database, id, engine)
         self._members = Members(database, self.before.info.key)
         self._options = self.before.options
-        self._scheduler = scheduler if self._options.engine == "local" else None
+        self._scheduler = None if engine.sends_code else scheduler
         self._typed = typed or {}  # Credentials in a URL live here alone.
         self._names = {member.name: member.source for member in self._members.all()}
         self._surveyed = 0
@@ -95,15 +61,15 @@ class Fleet(Scan):
             if self._scheduler:
                 anywhere = stack.enter_context(closing(Cluster(self._scheduler))).spread
             yield from self._survey(anywhere)
-            if self._options.engine == "local":
-                yield from self._review(anywhere)
+            if self.engine.sends_code:
+                yield from self._review_here()
             else:
-                yield from self._review_with_jev()
+                yield from self._review(anywhere)
 
     def _here(
         self, function: Callable[[Any], Any], work: Iterable[Any]
     ) -> Generator[Any, None, None]:
-        wanted = self._options.workers if self._options.engine == "local" else None
+        wanted = None if self.engine.sends_code else self._options.workers
         return spread(function, work, cores(wanted))
 
     def _survey(self, anywhere: Spread) -> Batches:
@@ -161,7 +127,7 @@ class Fleet(Scan):
                     else:
                         out_of_sight.append(replace(result.rest, clones=self._database.clones))
 
-    def _review_with_jev(self) -> Batches:
+    def _review_here(self) -> Batches:
         for part in self._parts(None):
             source = self._names[part.source.name]
             try:
@@ -184,10 +150,3 @@ class Fleet(Scan):
 
     def _source(self, member: Member) -> Source:
         return Source.parse(self._typed.get(member.name, member.name))
-
-
-def _name_of(entry: str) -> str:
-    try:
-        return Source.parse(entry).name
-    except MinerError:
-        return re.sub(r"[^/]*@", "", entry)

@@ -69,7 +69,7 @@ def survey(task: Survey) -> Iterator[Surveyed]:
 
 
 def review(part: Part) -> Iterator[Done | Failed]:
-    engine = create_engine(Options(engine="local", workers=1))
+    engine = create_engine(replace(part.options, workers=1))
     if engine.description != part.engine:
         raise MinerError("A worker has another model", "Install one release on every machine.")
     left = dict(part.positions)
