@@ -22,6 +22,27 @@ class GitError(MinerError):
     """Git failed, or the repository lacks what was asked for."""
 
 
+def start(
+    args: Sequence[str], env: Mapping[str, str], errors: int = subprocess.DEVNULL
+) -> subprocess.Popen[bytes]:
+    """Start Git with pipes for its input and output. The caller must end it."""
+    if any("\0" in arg for arg in args):
+        raise GitError("A revision or path holds a NUL character", "Remove it.")
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
+    try:
+        return subprocess.Popen(
+            ["git", *args],
+            env={**inherited, "LC_ALL": "C", "GIT_FLUSH": "0", **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+        )
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        raise MinerError(
+            "Git is not installed, or not on PATH", "Install Git 2.32 or newer."
+        ) from None
+
+
 def stream(
     args: Sequence[str], env: Mapping[str, str], stdin: bytes = b"", memory: int | None = None
 ) -> Generator[bytes, None, None]:
@@ -29,21 +50,7 @@ def stream(
 
     `memory` caps the process, in bytes, on systems that can do that.
     """
-    if any("\0" in arg for arg in args):
-        raise GitError("A revision or path holds a NUL character", "Remove it.")
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
-    try:
-        process = subprocess.Popen(
-            ["git", *args],
-            env={**inherited, "LC_ALL": "C", "GIT_FLUSH": "0", **env},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
-        raise MinerError(
-            "Git is not installed, or not on PATH", "Install Git 2.32 or newer."
-        ) from None
+    process = start(args, env, errors=subprocess.PIPE)
     if memory:
         _cap(process.pid, memory)
     source, output, errors = cast(

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from subprocess import Popen
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
@@ -70,16 +71,22 @@ class Repository:
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> Generator[bytes, None, None]:
         """Run a command that takes object ids: no ref is visible to it."""
-        borrowed = {
+        # A walk's memory grows with the history, so only diffs have a cap.
+        memory = None if _DIFFING.isdisjoint(args) else GIT_MEMORY
+        return git.stream([*_SETTINGS, *args], {**self._borrowing, **(env or {})}, stdin, memory)
+
+    def start(self, *args: str) -> Popen[bytes]:
+        """Like `stream`, for a command that answers each line of input as it comes."""
+        return git.start([*_SETTINGS, *args], self._borrowing)
+
+    @property
+    def _borrowing(self) -> dict[str, str]:
+        return {
+            **_SEALED,
             "GIT_DIR": str(_BLANK / self.object_format),
             "GIT_OBJECT_DIRECTORY": str(self.common_dir / "objects"),
             "GIT_SHALLOW_FILE": str(self.common_dir / "shallow"),
         }
-        # A walk's memory grows with the history, so only diffs have a cap.
-        memory = None if _DIFFING.isdisjoint(args) else GIT_MEMORY
-        return git.stream(
-            [*_SETTINGS, *args], {**_SEALED, **borrowed, **(env or {})}, stdin, memory
-        )
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         whole = io.BytesIO()

@@ -1,0 +1,125 @@
+"""A set of files, from wherever they come, and searching it by content."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from heapq import nlargest
+from posixpath import basename, splitext
+
+from commit_miner.history.presence.index import LineIndex
+from commit_miner.history.presence.text import Text
+from commit_miner.history.roles import Role, role_of
+
+_LINES_CACHED = 150_000
+_MOST_CANDIDATES = 6
+_MOST_NAMESAKES = 20
+_LANGUAGES = {
+    suffix: suffixes[0]
+    for suffixes in map(
+        str.split,
+        (
+            ".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .ipp .tcc .m .mm .y .l .xs",
+            ".js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte",
+            ".py .pyi .pyx",
+            ".java .kt .groovy .scala",
+            ".php .phtml",
+            ".pl .pm",
+            ".yml .yaml",
+        ),
+    )
+    for suffix in suffixes
+}
+
+
+class Blobs(ABC):
+    """File contents by Git object id. Trees that share one share its caches."""
+
+    def __init__(self) -> None:
+        self._texts: OrderedDict[str, Text] = OrderedDict()
+        self._lines = 0
+        self.indexes: defaultdict[str, LineIndex] = defaultdict(lambda: LineIndex(self.read))
+        """One for each language."""
+
+    @abstractmethod
+    def read(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each id with its content, leaving out those that are absent or too large."""
+
+    def content(self, blob: str) -> bytes | None:
+        return dict(self.read([blob])).get(blob)
+
+    def text(self, blob: str) -> Text | None:
+        if blob in self._texts:
+            self._texts.move_to_end(blob)
+            return self._texts[blob]
+        if (content := self.content(blob)) is None:
+            return None
+        while self._lines > _LINES_CACHED:
+            self._lines -= len(self._texts.popitem(last=False)[1].lines)
+        text = self._texts[blob] = Text(content)
+        self._lines += len(text.lines)
+        return text
+
+
+class Tree:
+    """The regular files of a commit, a folder or a tarball."""
+
+    def __init__(self, blobs: Blobs, files: Mapping[str, str]) -> None:
+        self.blobs = blobs
+        self.files = files
+        """The object id of each path."""
+        self._holders: dict[str, dict[str, list[str]]] = {}
+
+    def namesakes(self, path: str) -> list[str]:
+        """The files whose paths end most like this one. None, if too many are equally like it."""
+        parts = path.split("/")
+        for start in range(len(parts)):
+            if found := self._by_ending.get("/".join(parts[start:][-4:])):
+                return found if len(found) <= _MOST_NAMESAKES else []
+        return []
+
+    def search(self, keys: Collection[bytes], like: str) -> list[tuple[str, int]]:
+        """The files that hold most of these lines or function names, with how many each holds.
+
+        Every file in the language of the path `like` is searched, but tests only for a test.
+        """
+        holders, hits = self._count(keys, like)
+        name, is_test = basename(like), role_of(like) is Role.TEST
+        found = (
+            (hits[blob], basename(path) == name, path)
+            for blob in nlargest(4 * _MOST_CANDIDATES, hits, key=lambda b: (hits[b], b))
+            for path in holders[blob][:_MOST_CANDIDATES]
+            if is_test or role_of(path) is not Role.TEST
+        )
+        return [(path, held) for held, _, path in nlargest(_MOST_CANDIDATES, found)]
+
+    def _count(
+        self, keys: Collection[bytes], like: str
+    ) -> tuple[dict[str, list[str]], Counter[str]]:
+        language = language_of(like)
+        index = self.blobs.indexes[language]
+        if language not in self._holders:
+            holders = self._holders[language] = {}
+            for path, blob in self.files.items():
+                if language_of(path) in (language, ""):
+                    holders.setdefault(blob, []).append(path)
+            index.add(holders)
+        holders = self._holders[language]
+        return holders, Counter(filter(holders.__contains__, index.holders(keys)))
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.files:
+            parts = path.split("/")[-4:]
+            for start in range(len(parts)):
+                found.setdefault("/".join(parts[start:]), []).append(path)
+        return found
+
+
+@lru_cache(maxsize=1 << 16)
+def language_of(path: str) -> str:
+    """One suffix for all the kinds of file that code moves between. Empty if it has none."""
+    suffix = splitext(re.sub(r"\.in$", "", path))[1].lower()
+    return _LANGUAGES.get(suffix, suffix)
