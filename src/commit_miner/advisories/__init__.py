@@ -1,0 +1,1 @@
+"""Security advisories, read from any of their published formats into one form."""
