@@ -1,4 +1,4 @@
-"""Accuracy, calibration, speed and memory of the local judge, on rows not used for fitting.
+"""Accuracy, calibration, speed and memory of the offline judge, on rows not used for fitting.
 
 python -m benchmarks.offline_judge TASKS.jsonl [--rows N]
 """
@@ -18,7 +18,7 @@ from commit_miner.judge.calls.inputs import choice_with_none
 from commit_miner.judge.calls.results import Bounds, Gate
 from commit_miner.judge.offline import files
 from commit_miner.judge.offline.answering import Answerer
-from training.judge.rows import load_readers, read_tasks
+from training.judge.rows import load_encoders, read_tasks
 
 SHORT_TOKENS = 64
 
@@ -85,7 +85,7 @@ def main():
     parser.add_argument("--fitted", action="store_true", help="use the rows that were fitted on")
     args = parser.parse_args()
     files.obtain(lambda held, total: None)
-    answerer, everything = Answerer(load_readers(args.cache)), []
+    answerer, everything = Answerer(load_encoders(args.cache)), []
     clock = time.process_time if args.cpu else time.perf_counter
     print("task             rows accuracy   ECE     act  right  decide  right    ms")
     for task, rows in read_tasks(args.file, held_out=not args.fitted).items():

@@ -1,1 +1,1 @@
-"""Calibration of the local judge: `tasks` gathers labelled rows, and `fit` writes its weights."""
+"""Calibration of the offline judge: `tasks` gathers labelled rows, and `fit` writes its weights."""

@@ -1,4 +1,4 @@
-"""Fit the local judge's weights on the first half of each task.
+"""Fit the offline judge's weights on the first half of each task.
 
 python -m training.judge.fit TASKS.jsonl... [--cache FILE]
 """
@@ -16,8 +16,8 @@ from scipy.optimize import minimize
 from commit_miner.judge import Choice, Noul
 from commit_miner.judge.offline import calibration, features
 from commit_miner.judge.offline.cautions import caution_for
-from commit_miner.judge.offline.reading import Reading
-from training.judge.rows import Row, load_readers, read_tasks
+from commit_miner.judge.offline.premise import Premise
+from training.judge.rows import Row, load_encoders, read_tasks
 
 NO_MATCH_SHARE = 0.1
 """How often no option is supposed to fit, before the text is read."""
@@ -48,25 +48,25 @@ def strays(tasks: dict[str, list[Row]]) -> list[Row]:
     return made
 
 
-def gather(rows, readers):
+def gather(rows, encoders):
     """For each head: the task, features and answer of its rows."""
     heads = defaultdict(list)
     for row in rows:
-        reading = Reading.of(readers, row.state, lambda: None)
-        caution = caution_for(reading, row.question)
+        premise = Premise.of(encoders, row.state, lambda: None)
+        caution = caution_for(premise, row.question)
         if isinstance(row.question, Noul):
-            head = calibration.check_head(reading, row.question, caution)
-            heads[head].append((row.task, features.of_check(reading, row.question), row.answer))
+            head = calibration.check_head(premise, row.question, caution)
+            heads[head].append((row.task, features.of_check(premise, row.question), row.answer))
         elif isinstance(row.question, Choice):
             if caution:  # Never acted on, so it must not flatten the rest.
                 continue
-            options = features.of_choice(reading, row.question)
+            options = features.of_choice(premise, row.question)
             fits = row.answer in options.names
             heads["no_match"].append((row.task, options.overall, not fits))
             if fits:
                 heads["option"].append((row.task, options, options.names.index(row.answer)))
         else:
-            heads["level"].append((row.task, features.of_score(reading, row.question), row.answer))
+            heads["level"].append((row.task, features.of_score(premise, row.question), row.answer))
     return heads
 
 
@@ -119,7 +119,7 @@ def main():
     args = parser.parse_args()
     tasks = {k: v for file in args.files for k, v in read_tasks(file, held_out=False).items()}
     rows = [row for task in tasks.values() for row in task]
-    heads = gather(rows + strays(tasks), load_readers(args.cache))
+    heads = gather(rows + strays(tasks), load_encoders(args.cache))
     weights = fit_options(heads.pop("option")) | {
         "no_match": fit_binary(heads.pop("no_match"), NO_MATCH_SHARE),
         "level": fit_levels(heads.pop("level")),

@@ -13,7 +13,7 @@ import numpy as np
 
 from commit_miner.judge import Choice, Noul, Question, Score, Text
 from commit_miner.judge.offline.encoders import Embedder, Entailer
-from commit_miner.judge.offline.reading import Readers
+from commit_miner.judge.offline.premise import Encoders
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,37 @@ def read_tasks(path: Path, *, held_out: bool) -> dict[str, list[Row]]:
 
 
 class CachedEntailer(Entailer):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, cache: sqlite3.Connection) -> None:
         super().__init__()
-        self._cache = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-        self._cache.execute("PRAGMA synchronous = OFF")
-        self._cache.execute("CREATE TABLE IF NOT EXISTS c (p, h, d, PRIMARY KEY (p, h))")
+        self._cache = cache
+        cache.execute("CREATE TABLE IF NOT EXISTS support (p, h, d, PRIMARY KEY (p, h))")
 
     def support(self, text, statements):
-        known = dict(self._cache.execute("SELECT h, d FROM c WHERE p = ?", [text]))
+        known = dict(self._cache.execute("SELECT h, d FROM support WHERE p = ?", [text]))
         if new := [statement for statement in statements if statement not in known]:
             known |= zip(new, super().support(text, new).tolist(), strict=True)
             rows = [(text, statement, known[statement]) for statement in new]
-            self._cache.executemany("REPLACE INTO c VALUES (?, ?, ?)", rows)
+            self._cache.executemany("REPLACE INTO support VALUES (?, ?, ?)", rows)
         return np.array([known[statement] for statement in statements])
 
 
-def load_readers(cache: Path | None) -> Readers:
-    return Readers(Embedder(), CachedEntailer(cache) if cache else Entailer())
+class CachedEmbedder(Embedder):
+    def __init__(self, cache: sqlite3.Connection) -> None:
+        super().__init__()
+        self._cache = cache
+        cache.execute("CREATE TABLE IF NOT EXISTS vectors (text PRIMARY KEY, vector)")
+
+    def embed(self, text):
+        for [vector] in self._cache.execute("SELECT vector FROM vectors WHERE text = ?", [text]):
+            return np.frombuffer(vector, np.float32)
+        vector = super().embed(text)
+        self._cache.execute("REPLACE INTO vectors VALUES (?, ?)", [text, vector.tobytes()])
+        return vector
+
+
+def load_encoders(cache: Path | None) -> Encoders:
+    if cache is None:
+        return Encoders(Embedder(), Entailer())
+    connection = sqlite3.connect(cache, timeout=60, isolation_level=None)
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF")
+    return Encoders(CachedEmbedder(connection), CachedEntailer(connection))

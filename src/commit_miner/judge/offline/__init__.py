@@ -25,7 +25,7 @@ class OfflineJudge:
         self._loading: Future[Answerer] | None = None
         self._downloaded: tuple[int, int] | None = None
         # One call at a time has every core, and memory stays that of one call.
-        self._worker = ThreadPoolExecutor(1, "local-judge")
+        self._worker = ThreadPoolExecutor(1, "offline-judge")
 
     async def load(
         self, progress: Callable[[float, float, str], Awaitable[None]] | None = None
@@ -42,7 +42,7 @@ class OfflineJudge:
             while not (await asyncio.wait([loaded], timeout=_PROGRESS_SECONDS))[0]:
                 if progress and self._downloaded:
                     held, total = self._downloaded
-                    said = f"Downloading the local judge, once: {total // 10**6} MB"
+                    said = f"Downloading the offline judge, once: {total // 10**6} MB"
                     await progress(held / (total + 1), 1, said)
             return loaded.result()
         finally:
@@ -73,7 +73,7 @@ class OfflineJudge:
     def _load(self, loading: "Future[Answerer]") -> None:
         def advance(held: int, total: int) -> None:
             if self._downloaded is None:
-                logging.getLogger(__name__).warning("Fetching the local judge's models, once.")
+                logging.getLogger(__name__).warning("Fetching the offline judge's models, once.")
             self._downloaded = held, total
 
         try:
@@ -84,7 +84,7 @@ class OfflineJudge:
             loading.set_result(Answerer())
         except OSError as error:
             hint = "Check free space and permissions, or set JEV_LOCAL_MODELS to another folder."
-            message = f"Cannot keep the local judge's models: {error}"
+            message = f"Cannot keep the offline judge's models: {error}"
             loading.set_exception(JudgeError("configuration", message, hint))
         except Exception as error:
             loading.set_exception(error)

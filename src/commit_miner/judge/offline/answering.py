@@ -19,7 +19,7 @@ from commit_miner.judge.offline import calibration, features
 from commit_miner.judge.offline.calibration import sigmoid, softmax
 from commit_miner.judge.offline.cautions import Caution, caution_for
 from commit_miner.judge.offline.encoders import Embedder, Entailer
-from commit_miner.judge.offline.reading import Readers, Reading
+from commit_miner.judge.offline.premise import Encoders, Premise
 from commit_miner.judge.offline.statements import NO_MATCH
 
 _DIGITS = 4
@@ -28,42 +28,42 @@ _MOST_WHEN_CAUTIOUS = 0.89
 
 
 class Answerer:
-    def __init__(self, readers: Readers | None = None) -> None:
-        self._readers = readers or Readers(Embedder(), Entailer())
+    def __init__(self, encoders: Encoders | None = None) -> None:
+        self._encoders = encoders or Encoders(Embedder(), Entailer())
         self._weights = calibration.load_weights()
 
     def answer(
         self, state: Text, questions: Mapping[str, Question], checkpoint: Callable[[], None]
     ) -> tuple[dict[str, Answer], Tokens, dict[str, str]]:
         """The answers, the state's size, and the cautions."""
-        reading = Reading.of(self._readers, state, checkpoint)
+        premise = Premise.of(self._encoders, state, checkpoint)
         answers, cautions = dict[str, Answer](), {}
         for id_, question in questions.items():
-            caution = caution_for(reading, question)
+            caution = caution_for(premise, question)
             match question:
                 case Choice() if sides := _yes_and_no(question):
-                    answers[id_], caution = self._choose_side(reading, question, *sides)
+                    answers[id_], caution = self._choose_side(premise, question, *sides)
                 case Noul():
-                    answers[id_] = self._check(reading, question, caution)
+                    answers[id_] = self._check(premise, question, caution)
                 case Choice():
-                    answers[id_], caution = self._choose(reading, question, caution)
+                    answers[id_], caution = self._choose(premise, question, caution)
                 case Score():
-                    answers[id_] = self._score(reading, question, caution)
+                    answers[id_] = self._score(premise, question, caution)
             if caution:
                 cautions[id_] = caution.value
-        return answers, Tokens(reading.tokens), cautions
+        return answers, Tokens(premise.tokens), cautions
 
-    def _check(self, reading: Reading, question: Noul, caution: Caution | None) -> NoulAnswer:
-        weights = self._weights[calibration.check_head(reading, question, caution)]
-        yes = sigmoid(features.of_check(reading, question) @ weights)
+    def _check(self, premise: Premise, question: Noul, caution: Caution | None) -> NoulAnswer:
+        weights = self._weights[calibration.check_head(premise, question, caution)]
+        yes = sigmoid(features.of_check(premise, question) @ weights)
         if caution:
             yes = min(max(yes, 1 - _MOST_WHEN_CAUTIOUS), _MOST_WHEN_CAUTIOUS)
         return NoulAnswer(round(yes, _DIGITS))
 
     def _choose(
-        self, reading: Reading, question: Choice, caution: Caution | None
+        self, premise: Premise, question: Choice, caution: Caution | None
     ) -> tuple[ChoiceAnswer, Caution | None]:
-        options = features.of_choice(reading, question)
+        options = features.of_choice(premise, question)
         spread, none = dict.fromkeys(question.options, 0.0), 0.0
         if options.no_match:
             is_expected = question.options[options.no_match] != NO_MATCH
@@ -75,16 +75,16 @@ class Answerer:
         return _chosen(spread, caution), caution
 
     def _choose_side(
-        self, reading: Reading, question: Choice, yes: str, no: str
+        self, premise: Premise, question: Choice, yes: str, no: str
     ) -> tuple[ChoiceAnswer, Caution | None]:
         """No text is about "yes", so such a choice is put as a check."""
         noul = Noul(question.instructions, question.options[yes], question.options[no])
-        caution = caution_for(reading, noul)
-        p = self._check(reading, noul, caution).noul
+        caution = caution_for(premise, noul)
+        p = self._check(premise, noul, caution).noul
         return _chosen(dict.fromkeys(question.options, 0.0) | {yes: p, no: 1 - p}, caution), caution
 
-    def _score(self, reading: Reading, question: Score, caution: Caution | None) -> ScoreAnswer:
-        spread = softmax(features.of_score(reading, question) @ self._weights["level"])
+    def _score(self, premise: Premise, question: Score, caution: Caution | None) -> ScoreAnswer:
+        spread = softmax(features.of_score(premise, question) @ self._weights["level"])
         answer = ScoreAnswer.of(spread.round(_DIGITS).tolist(), question.levels)
         confidence = _confidence(spread.max(), caution)
         return replace(answer, score=round(answer.score, _DIGITS), confidence=confidence)

@@ -10,7 +10,7 @@ from commit_miner.judge.offline.cautions import Caution, is_about_feelings
 from commit_miner.judge.offline.comparisons import Comparison
 from commit_miner.judge.offline.encoders import Floats
 from commit_miner.judge.offline.features import Options
-from commit_miner.judge.offline.reading import Reading
+from commit_miner.judge.offline.premise import Premise
 from commit_miner.judge.offline.statements import main_question
 from commit_miner.judge.questions import Noul
 
@@ -23,17 +23,17 @@ def load_weights() -> Weights:
     return {head: np.array(row) for head, row in json.loads(WEIGHTS_FILE.read_bytes()).items()}
 
 
-def check_head(reading: Reading, question: Noul, caution: Caution | None) -> str:
+def check_head(premise: Premise, question: Noul, caution: Caution | None) -> str:
     """The same support means more on some kinds of input than on others."""
     if caution in (Caution.PASSAGE, Caution.LONG):
         return f"check_{caution.name.lower()}"
     if caution:
         return "check_doubtful"
-    if Comparison.find(main_question(question.instructions), reading.text):
+    if Comparison.find(main_question(question.instructions), premise.text):
         return "check_comparison"
     if is_about_feelings(question):
         return "check_feelings"
-    return "check_record" if reading.is_record else "check_text"
+    return "check_record" if premise.is_record else "check_text"
 
 
 def among(options: Options, weights: Weights) -> Floats:

@@ -1,28 +1,28 @@
-"""Kinds of input on which the local judge cannot be trusted, even when it sounds sure."""
+"""Kinds of input on which the offline judge cannot be trusted, even when it sounds sure."""
 
 import re
 from enum import StrEnum
 
 from commit_miner.judge.offline.comparisons import Comparison
-from commit_miner.judge.offline.reading import Reading
+from commit_miner.judge.offline.premise import Premise
 from commit_miner.judge.offline.statements import main_question, sentences, words_of
 from commit_miner.judge.questions import Choice, Question, Score
 
 
 class Caution(StrEnum):
     EMPTY = "The state has no words to judge."
-    LANGUAGE = "The local judge reads only English well."
-    CODE = "The local judge is unreliable on code and commits: scan them instead."
-    LONG = "The local judge read this long state in windows, and may have missed something."
-    SCALE = "The local judge is often one level off."
-    RULES = "The local judge reads one sentence of a question, and cannot follow rules."
-    NEGATION = "The local judge is unreliable on negative questions: ask the opposite."
-    DISCLAIMER = "The text rules something out, which the local judge tends to overlook."
+    LANGUAGE = "The offline judge reads only English well."
+    CODE = "The offline judge is unreliable on code and commits: scan them instead."
+    LONG = "The offline judge read this long state in windows, and may have missed something."
+    SCALE = "The offline judge is often one level off."
+    RULES = "The offline judge reads one sentence of a question, and cannot follow rules."
+    NEGATION = "The offline judge is unreliable on negative questions: ask the opposite."
+    DISCLAIMER = "The text rules something out, which the offline judge tends to overlook."
     OPEN = "This is not a yes-or-no question."
-    NUMBERS = "The local judge cannot count or calculate: do that in code."
-    OPINION = "The local judge is unreliable on what is safe, fit or implied: ask what is said."
-    PASSAGE = "The local judge is unreliable at reasoning over a passage."
-    NO_MATCH = "The local judge is often wrong that no option fits."
+    NUMBERS = "The offline judge cannot count or calculate: do that in code."
+    OPINION = "The offline judge is unreliable on what is safe, fit or implied: ask what is said."
+    PASSAGE = "The offline judge is unreliable at reasoning over a passage."
+    NO_MATCH = "The offline judge is often wrong that no option fits."
 
 
 _ENGLISH = """the a an and or of to in is are was it i you my me this that for on with not have can
@@ -67,15 +67,15 @@ _SIMPLE_QUESTION_WORDS, _SENTENCE_WORDS, _PASSAGE_WORDS = 6, 12, 50
 _SAMPLE_CHARS = 4000
 
 
-def caution_for(reading: Reading, question: Question) -> Caution | None:
-    text, asked = reading.text[:_SAMPLE_CHARS], main_question(question.instructions)
-    if not re.search(r"\w", reading.text):
+def caution_for(premise: Premise, question: Question) -> Caution | None:
+    text, asked = premise.text[:_SAMPLE_CHARS], main_question(question.instructions)
+    if not re.search(r"\w", premise.text):
         return Caution.EMPTY
     if _is_foreign(text) or _is_foreign(asked):
         return Caution.LANGUAGE
     if _CODE.search(text.replace("\\n", "\n")) or _COMMITS.search(asked):
         return Caution.CODE
-    if len(reading.windows) > 1:
+    if len(premise.windows) > 1:
         return Caution.LONG
     if isinstance(question, Score):
         return Caution.SCALE
@@ -88,27 +88,27 @@ def caution_for(reading: Reading, question: Question) -> Caution | None:
             return Caution.DISCLAIMER
         wording = " ".join([asked, *(words_of(d) for d in question.options.values())])
         return Caution.NUMBERS if _ARITHMETIC.search(wording.replace("other than", "")) else None
-    return _for_check(reading, asked)
+    return _for_check(premise, asked)
 
 
-def _for_check(reading: Reading, asked: str) -> Caution | None:
-    comparison = Comparison.find(asked, reading.text)
-    is_settled = comparison and comparison.settles(reading.text)
+def _for_check(premise: Premise, asked: str) -> Caution | None:
+    comparison = Comparison.find(asked, premise.text)
+    is_settled = comparison and comparison.settles(premise.text)
     if _ARITHMETIC.search(comparison.rest if comparison and is_settled else asked):
         return Caution.NUMBERS
-    if _TIMING.search(asked) and _DATE.search(reading.text):
+    if _TIMING.search(asked) and _DATE.search(premise.text):
         return Caution.NUMBERS
     if _OPEN_QUESTION.match(asked):
         return Caution.OPEN
     if _OPINION.search(asked):
         return Caution.OPINION
-    if reading.is_record or _ABOUT_THE_TEXT.search(asked):
+    if premise.is_record or _ABOUT_THE_TEXT.search(asked):
         return None
     is_simple = len(asked.split()) <= _SIMPLE_QUESTION_WORDS or (
         comparison and comparison.dimension
     )
     most_words = _PASSAGE_WORDS if is_simple else _SENTENCE_WORDS
-    return Caution.PASSAGE if len(reading.text.split()) > most_words else None
+    return Caution.PASSAGE if len(premise.text.split()) > most_words else None
 
 
 def is_about_feelings(question: Question) -> bool:

@@ -95,8 +95,8 @@ def _distance_buckets(length: int) -> NDArray[np.int64]:
 
 def _built_graph() -> Path:
     """The graph is named after the code that builds it, so a stale one is never used."""
-    recipe = hashlib.sha256(Path(__file__).with_name("graph.py").read_bytes()).hexdigest()[:12]
-    path = files.CHECKPOINT.path.with_name(f"graph-{recipe}.onnx")
+    digest = hashlib.sha256(Path(__file__).with_name("graph.py").read_bytes()).hexdigest()[:12]
+    path = files.CHECKPOINT.path.with_name(f"graph-{digest}.onnx")
     if path.exists():
         return path
     from commit_miner.judge.offline import graph

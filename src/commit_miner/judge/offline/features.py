@@ -9,7 +9,7 @@ from commit_miner.judge.offline import statements as say
 from commit_miner.judge.offline.cautions import is_about_feelings
 from commit_miner.judge.offline.comparisons import Comparison
 from commit_miner.judge.offline.encoders import Floats
-from commit_miner.judge.offline.reading import Reading
+from commit_miner.judge.offline.premise import Premise
 from commit_miner.judge.questions import Choice, Noul, Score
 
 _SHORTLIST = 6
@@ -35,21 +35,21 @@ class Options:
     no_match: str | None
 
 
-def of_choice(reading: Reading, question: Choice) -> Options:
+def of_choice(premise: Premise, question: Choice) -> Options:
     """The embedder shortlists, and the entailer tests the shortlist."""
     labels = {name: say.name_in_words(name) for name in question.options}
     meanings = {name: say.words_of(d) or labels[name] for name, d in question.options.items()}
     nones = [name for name in labels if _NO_MATCH.fullmatch(meanings[name].lower())]
     names = [name for name in labels if name not in nones] or nones
     texts = [": ".join(dict.fromkeys([labels[name], meanings[name]])) for name in names]
-    closeness, vectors = reading.closeness(texts), reading.embedded(texts)
+    closeness, vectors = premise.closeness(texts), premise.embedded(texts)
     # An option that is like many others is close to any text on their shared subject.
     crowding = vectors @ vectors.mean(0)
 
     order = np.argsort(-closeness)[:_SHORTLIST]
     is_near = closeness[order] >= closeness.max() - _SHORTLIST_GAP
     shortlist = order[: max(_FINALISTS, int(is_near.sum()))]
-    found = reading.support([say.about(meanings[names[i]]) for i in shortlist])
+    found = premise.support([say.about(meanings[names[i]]) for i in shortlist])
     support = np.full(len(names), found.min())
     support[shortlist] = found
 
@@ -59,7 +59,7 @@ def of_choice(reading: Reading, question: Choice) -> Options:
     answers = [say.answered(asked, meanings[names[i]]) for i in finalists]
     as_answer, is_tested = support.copy(), all(answers)
     if is_tested:
-        as_answer[finalists] = reading.support(list(filter(None, answers)))
+        as_answer[finalists] = premise.support(list(filter(None, answers)))
         others = np.setdiff1d(np.arange(len(names)), finalists)
         as_answer[others] = np.minimum(support[others], as_answer[finalists].min())
 
@@ -71,20 +71,20 @@ def of_choice(reading: Reading, question: Choice) -> Options:
     return Options(names, each, np.array([size, feelings]), np.array(overall), no_match)
 
 
-def of_check(reading: Reading, question: Noul) -> Floats:
+def of_check(premise: Premise, question: Noul) -> Floats:
     asked = say.main_question(question.instructions)
     opposite = None if question.yes or question.no else say.without_not(asked)
     if opposite:
-        return -of_check(reading, Noul(opposite))
-    if comparison := Comparison.find(asked, reading.text):
-        reading = replace(reading, text=comparison.restate(reading.text))
+        return -of_check(premise, Noul(opposite))
+    if comparison := Comparison.find(asked, premise.text):
+        premise = replace(premise, text=comparison.restate(premise.text))
     claims = [say.topic(asked) or say.claim(asked), *filter(None, [say.words_of(question.yes)])]
-    support = reading.support([*claims, say.words_of(question.no) or say.denial(asked)])
-    closeness = reading.closeness(claims).mean() if len(reading.windows) > 1 else 0
+    support = premise.support([*claims, say.words_of(question.no) or say.denial(asked)])
+    closeness = premise.closeness(claims).mean() if len(premise.windows) > 1 else 0
     return np.array([1, support[:-1].mean(), support[-1], 10 * closeness])
 
 
-def of_score(reading: Reading, question: Score) -> Floats:
+def of_score(premise: Premise, question: Score) -> Floats:
     """A row for each level."""
     asked = say.main_question(question.instructions)
     levels = list(map(say.words_of, question.levels))
@@ -92,12 +92,12 @@ def of_score(reading: Reading, question: Score) -> Floats:
     position = np.linspace(-1, 1, len(levels))
     if all(_DEGREE.fullmatch(level.lower()) for level in levels):
         # "Low" and "3" say nothing of a text, so only the question is tested.
-        [lean] = reading.support([quality or say.answered(asked, "high") or say.claim(asked)])
+        [lean] = premise.support([quality or say.answered(asked, "high") or say.claim(asked)])
         return np.outer(position, [0, 0, 0, 0, lean, 1])
     claims = [say.level(asked, level) for level in levels]
-    found = reading.support([*claims, *filter(None, [quality])])
+    found = premise.support([*claims, *filter(None, [quality])])
     support = found[: len(claims)]
-    by_level = [support, 10 * reading.closeness(levels), position**2]
+    by_level = [support, 10 * premise.closeness(levels), position**2]
     # These say which way along the scale the text leans.
     contrast = (support[-1] - support[0]) * bool(quality)
     leanings = [contrast, found[-1] if quality else 0, bool(quality)]

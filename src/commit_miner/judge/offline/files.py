@@ -150,6 +150,6 @@ def _download(file: File, partial: Path) -> Iterator[int]:
             cause = f"HTTP {response.status_code}" if is_refusal else error
             raise JudgeError(
                 "connection",
-                f"Could not download the local judge's {file.repository}: {cause}",
+                f"Could not download the offline judge's {file.repository}: {cause}",
                 "Try again, run `commit-miner download-models --from FOLDER`, or set an API key.",
             ) from None

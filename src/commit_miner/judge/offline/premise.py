@@ -22,38 +22,38 @@ _BREAKS = (r"\n\s*\n", r"\n|[.?!] ", r"[,;]", r"\s", r"(?s).{1,16}")
 _JSON_START = re.compile(r'\s*(\[\s*)?[{\[]\s*"')
 
 
-class Readers:
+class Encoders:
     def __init__(self, embedder: Embedder, entailer: Entailer) -> None:
         self.embedder, self.entailer = embedder, entailer
         self.embed_option = lru_cache(_REMEMBERED_OPTIONS)(embedder.embed)
 
 
 @dataclass
-class Reading:
+class Premise:
     """A text too long to read whole is cut into windows. The embedder reads every one, and the
     entailer, which is ten times slower, those closest to each statement."""
 
-    readers: Readers
+    encoders: Encoders
     text: str
     is_record: bool
     checkpoint: Callable[[], None]
     """Raises once nobody waits for the answer."""
 
     @classmethod
-    def of(cls, readers: Readers, state: Text, checkpoint: Callable[[], None]) -> "Reading":
+    def of(cls, encoders: Encoders, state: Text, checkpoint: Callable[[], None]) -> "Premise":
         text = state if isinstance(state, str) else json.dumps(state, ensure_ascii=False)
-        return cls(readers, text, bool(_JSON_START.match(text)), checkpoint)
+        return cls(encoders, text, bool(_JSON_START.match(text)), checkpoint)
 
     @cached_property
     def tokens(self) -> int:
-        return self.readers.entailer.count(self.text)
+        return self.encoders.entailer.count(self.text)
 
     @cached_property
     def windows(self) -> list[str]:
         return [self.text] if self.tokens <= _WHOLE_TOKENS else list(self._cut(self.text, _BREAKS))
 
     def embedded(self, texts: Sequence[str]) -> Floats:
-        return self._each(self.readers.embed_option, texts)
+        return self._each(self.encoders.embed_option, texts)
 
     def closeness(self, texts: Sequence[str]) -> Floats:
         """Each text's cosine with its closest window."""
@@ -61,11 +61,11 @@ class Reading:
 
     def support(self, statements: Sequence[str]) -> Floats:
         """Each statement's log-odds of being borne out, in the window that does so best."""
-        entailer = self.readers.entailer
+        entailer = self.encoders.entailer
         if too_long := [one for one in statements if entailer.count(one) > _STATEMENT_TOKENS]:
             raise JudgeError(
                 "too_large",
-                f"The local judge cannot read this much wording: {too_long[0][:60]}…",
+                f"The offline judge cannot read this much wording: {too_long[0][:60]}…",
                 "Keep each question, option and level under about 80 words, or set an API key.",
             )
         self.checkpoint()
@@ -82,7 +82,7 @@ class Reading:
 
     @cached_property
     def _vectors(self) -> Floats:
-        return self._each(self.readers.embedder.embed, self.windows)
+        return self._each(self.encoders.embedder.embed, self.windows)
 
     def _each(self, embed: Callable[[str], Floats], texts: Sequence[str]) -> Floats:
         vectors = []
@@ -95,7 +95,7 @@ class Reading:
         ends = [found.end() for found in re.finditer(breaks[0], text)]
         window, held = "", 0
         for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
-            size = self.readers.entailer.count(piece := text[start:end])
+            size = self.encoders.entailer.count(piece := text[start:end])
             if held and held + size > _WINDOW_TOKENS:
                 yield window
                 window, held = "", 0
