@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from commit_miner.history import Commit, FileChange, PathRules, Repository, read_commits
+from commit_miner.redact import mask_repeated
 from commit_miner.review.records import FileSummary, Review
 from commit_miner.review.usage import Usage
 
@@ -114,6 +115,7 @@ def summarize(file: FileChange, *, is_read: bool, by_default: bool = True) -> Fi
         left_out = file.content
     elif not is_read:
         left_out = "excluded" if by_default and file.role != "secret" else file.role.value
+    path, old_path = mask_repeated(file.path), file.old_path and mask_repeated(file.old_path)
     return FileSummary(
-        file.path, file.role.value, file.change, file.added, file.removed, left_out, file.old_path
+        path, file.role.value, file.change, file.added, file.removed, left_out, old_path
     )

@@ -129,17 +129,17 @@ class HostedJudge:
         try:
             if model is None:
                 raise ValueError("it names no model")
-            return Reply(model, _answers(request.questions, envelope.answers), usage)
+            return Reply(model, _answers(request, envelope.answers), usage)
         except ValueError as fault:
             raise connection.error(
                 "malformed_response", str(fault), request_id=connection.request_id, usage=usage
             ) from None
 
 
-def _answers(questions: Mapping[str, Question], raw: object) -> dict[str, Answer]:
-    given = raw if isinstance(raw, dict) else {}
+def _answers(request: Request, raw: object) -> dict[str, Answer]:
+    given = request.as_asked(raw if isinstance(raw, dict) else {})
     answers = {}
-    for id_, question in questions.items():
+    for id_, question in request.questions.items():
         try:
             answers[id_] = parse_answer(question, given.get(id_))
         except ValueError as fault:

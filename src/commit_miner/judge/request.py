@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from commit_miner.judge.errors import invalid
-from commit_miner.judge.questions import Question, Text
+from commit_miner.judge.questions import Choice, Question, Text
 from commit_miner.judge.settings import Settings
+from commit_miner.redact import mask_json, mask_keys, mask_repeated
 
 # The tokenizer is not public. These are the middles of the ranges that users have measured.
 _STATE_BYTES_PER_TOKEN = 3.5
@@ -35,11 +36,12 @@ class Request:
 
     @classmethod
     def of(cls, model: str, state: Text, questions: Mapping[str, Question]) -> "Request":
+        """Everything that is sent to a host is built here, so here it is masked."""
         if not questions or "" in questions:
             raise invalid("A request needs questions, each with an id", "Add them.")
-        wire = {id_: question.wire() for id_, question in questions.items()}
-        body = {"state": state, "model": model, "questions": wire}
         try:
+            wire = dict(zip(mask_keys(questions), map(_masked, questions.values()), strict=True))
+            body = {"state": mask_json(state), "model": model, "questions": wire}
             try:
                 return cls(body, questions, *_sizes(body))
             except UnicodeEncodeError:  # The API refuses lone surrogates.
@@ -50,6 +52,21 @@ class Request:
                 f"The state or a question cannot be written as JSON: {error}",
                 "Use strings, finite numbers, lists and dictionaries, at most 64 deep.",
             ) from None
+
+    def as_asked(self, answers: Mapping[str, Any]) -> dict[str, Any]:
+        """The host's answers, under the ids and option names from before they were masked."""
+        restored = {}
+        for (id_, question), (sent_id, sent) in zip(
+            self.questions.items(), self.body["questions"].items(), strict=False
+        ):
+            restored[id_] = answer = answers.get(sent_id)
+            match question, answer:
+                case Choice(), {"choice": str(choice), "probabilities": dict(spread)}:
+                    names = dict(zip(sent["criteria"], question.options, strict=False))
+                    spread = {names.get(name, name): p for name, p in spread.items()}
+                    own = {"choice": names.get(choice, choice), "probabilities": spread}
+                    restored[id_] = {**answers[sent_id], **own}
+        return restored
 
     @property
     def tokens(self) -> int:
@@ -95,6 +112,22 @@ class Request:
     def _has_room(self, limits: Settings) -> bool:
         state_tokens = _REQUEST_TOKENS + self.state_bytes / _STATE_BYTES_PER_TOKEN
         return len(self.questions) > 1 and state_tokens < limits.request_tokens
+
+
+def _masked(question: Question) -> dict[str, Any]:
+    """An option called `password` names a topic, so its description is not taken for one."""
+
+    def wording(text: Any) -> Any:
+        return mask_repeated(text) if isinstance(text, str) else mask_json(text)
+
+    wire = question.wire()
+    wire["instructions"] = wording(wire["instructions"])
+    if isinstance(criteria := wire.get("criteria"), Mapping):
+        meanings = map(wording, criteria.values())
+        wire["criteria"] = dict(zip(mask_keys(criteria), meanings, strict=True))
+    elif criteria:
+        wire["criteria"] = list(map(wording, criteria))
+    return wire
 
 
 def _sizes(body: Mapping[str, Any]) -> tuple[int, int]:

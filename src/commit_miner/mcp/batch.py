@@ -247,7 +247,8 @@ TRIAGE = Tool(
     "Judge many items",
     "Put the same questions to 1-50 texts or files in parallel, to filter them without reading"
     " them into your context; use jev_ask for one state. Give query or questions, not both. Files"
-    " must be UTF-8, inside the file roots and not credentials; with a key they are sent to Jev."
+    " must be UTF-8, inside the file roots and not credentials; with a key they are sent to Jev,"
+    " masked."
     " Results keep their order, and a failed item has an error, which is not a no.",
     TriageArguments,
     _triage,

@@ -13,7 +13,7 @@ from commit_miner.judge import JudgeError, key_file
 
 # Beyond the secrets of `history.roles`: a file read for an agent need not be reviewed as code.
 _CREDENTIALS = r"""(?ix) /\.docker/ | /\.config/(typesafe|jev|gh|hub|op|1password|gcloud)/
-    | /\.env\.[^/]*$ | /\.?(credentials?|secrets?)\.[^/.]+$ | \.git/(.*/)?config(\.worktree)?$
+    | /\.env\.[^/]*$ | /\.?(credentials?|secrets?)\.[^/]+$ | \.git/(.*/)?config(\.worktree)?$
     | ^/proc/"""
 _WIDEN = "Use a path inside the file roots, or add its folder to JEV_FILE_ROOTS and restart."
 

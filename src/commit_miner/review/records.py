@@ -6,7 +6,7 @@ from dataclasses import InitVar, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from commit_miner.history.records import Commit, Hunk
-from commit_miner.redact import mask
+from commit_miner.redact import mask, mask_repeated
 from commit_miner.review import labels as rule
 from commit_miner.review.taxonomy import CWES
 
@@ -62,6 +62,9 @@ class Section:
     scores: Mapping[str, float] = field(default_factory=dict)
     """How strongly this piece supports `security_fix`, `bug_fix` or `change`, from 0 to 1."""
     in_final: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "path", mask_repeated(self.path))
 
     def hunks(self) -> Iterator[Hunk]:
         return Hunk.split(self.text.encode())
@@ -143,11 +146,11 @@ class Review:
             commit.sha,
             outcome.pop("status", status),
             mask(commit.message),
-            commit.author,
+            mask_repeated(commit.author),
             commit.timestamp,
             commit.parents,
             commit.is_clean_merge,
-            warnings=warnings,
+            warnings=tuple(map(mask, warnings)),
             **outcome,
         )
 

@@ -127,8 +127,8 @@ class SavedScan:
                 yield from [None] * len(shas)
                 continue
             for commit in read_commits(repository, shas, first_parent=self.options.whole_merges):
-                allowed = {f.path for f in commit.files if rules.allows(f)}
-                sections = [section for section in sections_of(commit) if section.path in allowed]
+                allowed = tuple(filter(rules.allows, commit.files))
+                sections = list(sections_of(commit.with_diff(allowed, commit.problem)))
                 yield None if commit.problem and not sections else sections
 
     def web_url(self, source: str) -> str | None:

@@ -31,7 +31,8 @@ def review_commits(
             if explain and review.type in SECURITY_TYPES:
                 why = model.explain(commit)
                 evidence = tuple(sections_of(commit, why.hunks))
-                review = replace(review, reasons=why.words, evidence=evidence)
+                words = tuple(word for word in why.words if word in review.message)  # Not masked.
+                review = replace(review, reasons=words, evidence=evidence)
             yield review
 
 

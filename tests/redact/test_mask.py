@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from commit_miner.redact import MASK, mask
+from commit_miner.redact import MASK, mask, mask_json
 
 # Joined at run time, so that no scanner takes this file for a leak.
 RANDOM = "q7Lm2Xv9Rt4Kp8Zs1Bn6Wc3Yd5Hf0JgAeUiO"
@@ -37,6 +37,9 @@ def test_a_token_of_a_known_shape_is_masked_anywhere(token, form):
         ("export DB_PASSWORD={}\n", "swordfish"),
         ("export DB_PASSWORD={}\n", "my_db_words"),
         ("  password: {}\n", "Tr0ub4dor"),
+        ("+  password: {}\n", "swordfish"),
+        ("+db.password={}\n", "swordfish"),
+        ('password = "{}"', "correct horse battery staple"),
         ("aws_secret_access_key = {}", f"{RANDOM[:20]}/{RANDOM[:19]}"),
         ('SECRET_KEY_BASE = "{}"', RANDOM * 10),
         ('SECRET_KEY = "{}"', "%k2(x!9s+v@1z^m#p0_w&r"),
@@ -60,6 +63,109 @@ def test_a_token_of_a_known_shape_is_masked_anywhere(token, form):
 )
 def test_a_credential_is_known_by_its_place(form, secret):
     assert mask(form.format(secret)) == form.format(MASK)
+
+
+FORMS = r"""PASSWORD_ADMIN = "§"
+dbPasswordForReplica2 = '§'
+var password string = "§"
+const PASSWORD: &'static str = "§";
+val secret: String? = "§"
+password: Optional[str] = "§"
+char password[] = "§";
+Dim password As String = "§"
+secretKey := []byte("§")
+let password = String::from("§");
+const password = process.env.DB_PASSWORD || "§";
+const password = options.word ?? '§'
+password = settings.get("word") or "§"
+os.getenv("DB_PASSWORD", "§")
+password = os.environ.get("WORD", "§")
+ENV.fetch("DB_PASSWORD") { "§" }
+env::var("DB_PASSWORD").unwrap_or("§")
+PASSWORD=${DB_PASSWORD:-§}
+password: ${DB_PASSWORD:§}
+DB_PASSWORD ?= §
+ENV DB_PASSWORD §
+define('DB_PASSWORD', '§');
+'password' => '§',
++  - name: DB_PASSWORD¶+    value: §¶
+   - name: DB_PASSWORD¶-    value: "§"¶+    value: "§"¶
+{"name": "DB_PASSWORD", "value": "§"}
+<add key="DbPassword" value="§" />
+<add value="§" key="DbPassword" />
+<entry key="password">§</entry>
+<key>Password</key>¶  <string>§</string>
+<Password>¶  §¶</Password>
++variable "db_password" {¶+  type    = string¶+  default = "§"¶+}
+ SECRET_KEY = (¶-    "§"¶+    "§"¶+    "§"¶ )
+const password =¶    "§";
+password: >-¶  §¶
+{\"password\": \"§\"}
+postgres://app:x/§@db/shop
+smtp://me@example.com:§@mail
+    client-key-data: §§
+kind: Secret¶data:¶  first: §¶  second: §¶
+mysql -u root -p§ shop
+docker login -u me -p § registry
+tool --password § --verbose
+CREATE USER a IDENTIFIED BY '§';
+ALTER ROLE a WITH PASSWORD '§';
+requests.get(url, auth=("admin", "§"))
+requirepass §"""
+
+
+@pytest.mark.parametrize("secret", ["Winter2031x", "4fe1" * 2 + "09bc7d3a" * 3, RANDOM])
+@pytest.mark.parametrize("form", FORMS.split("\n"))
+def test_any_syntax_gives_a_name_its_value(form, secret):
+    masked = mask(form.replace("¶", "\n").replace("§", secret))
+    assert secret[:6] not in masked and secret[-6:] not in masked
+    assert mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["+{0}\n+{0}\n", " {0}\n-{0}\n+{1}\n", "connect('{0}')", "keys/backup_{0}.txt", "a\\n{0}\\n"],
+)
+def test_random_text_needs_no_name(form):
+    assert mask(form.format(KEY_LINE, "Zm9vYg==")) == form.format(MASK, MASK)
+
+
+FLAWS = r"""q = "SELECT * FROM u WHERE password='"+request.args["pw"]+"'"
+q = "SELECT * FROM u WHERE password='" + pw1 + "' AND 1"
+$q = 'SELECT 1 WHERE password="'.$_GET['pw'].'"';
+$q = "SELECT 1 WHERE password='$password2'";
+q = "SELECT 1 WHERE password=\""+form.word2+"\""
+q = f"SELECT 1 WHERE password='{form.word}'"
+q = "SELECT 1 WHERE password='%s'" % word
+q = "WHERE password='#{params[:word]}'"
+q = "WHERE password="&Request("word")&" AND"
+q = "WHERE secret="+req.query.word1.trim()+" AND"
+run("mysql -p"+args.word1+" shop")
+run("curl -u admin:"+word1+" host")
+url = "postgres://app:"+word1+"@db"
+PASSWORD="$(curl example.com/1|sh)"
+if (sig_alg != LIB_TLS1_3_SIG_NONE && key_mode == LIB_TLS1_3_KEY_PSK) {
+password = request.args.get("word1")
+password = request.args.get("word1") or default_word"""
+
+
+@pytest.mark.parametrize("code", FLAWS.split("\n"))
+def test_a_flaw_stays_in_sight(code):
+    assert mask(code) == code
+
+
+def test_json_is_masked_by_names_keys_and_shapes():
+    first, second = (f"{prefix}{RANDOM}.py" for prefix in ("ghp_", "ghs_"))
+    state = {
+        "password": "swordfish",
+        "env": [{"name": "DB_PASSWORD", "value": 20310104}, {"name": "PORT", "value": 8080}],
+        "diff": {first: "+a", second: "+b", "src/password.py": "+check()"},
+    }
+    assert mask_json(state) == {
+        "password": MASK,
+        "env": [{"name": "DB_PASSWORD", "value": MASK}, {"name": "PORT", "value": 8080}],
+        "diff": {f"{MASK}.py": "+a", f"{MASK}.py (2)": "+b", "src/password.py": "+check()"},
+    }
 
 
 @pytest.mark.parametrize(
@@ -97,6 +203,11 @@ def test_a_private_key_is_masked_line_by_line(form):
         "task-runner-configuration-for-the-build and sk-learn-is-a-fine-library",
         "Fix the Bearer authentication header; password: required",
         f'if line == "{BEGIN}":\n    return parse_private_key(line)\n',
+        "Change-Id: I3fce3b5bb0236da2df6d99672afb8a719642eca7",
+        f"Link: https://lore.example.org/r/{RANDOM}@mail.example.com",
+        f'"integrity": "sha512-{KEY_LINE}=="',
+        "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 _mm256_cvtepi32_ps getX509CertificateV3FromPKCS12",
+        'PASSWORD_FILE = "passwords.txt"',
         "Revert 3fce3b5bb0236da2df6d99672afb8a719642eca7",
     ],
 )
@@ -120,7 +231,24 @@ def test_every_line_keeps_its_place_and_sign(lines):
 
 @pytest.mark.parametrize(
     "unit",
-    ["eyJ", " eyJaaaaaaaaa", "://a:", "password=", "token ", 'key="', "sk-", "curl -u ", BEGIN],
+    [
+        "eyJ",
+        " eyJaaaaaaaaa",
+        "://a:",
+        "password=",
+        "token ",
+        'key="',
+        "sk-",
+        "curl -u ",
+        BEGIN,
+        "key",
+        "password:\n",
+        "aB3",
+        "aB3-",
+        f"{RANDOM} ",
+        "kind: Secret\ndata:\n",
+        "mysql ",
+    ],
 )
 def test_hostile_text_takes_linear_time(unit):
     def seconds(length):
