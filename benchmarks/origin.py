@@ -1,27 +1,41 @@
-"""How often `origin` names the right commit first, and how long a fix takes.
+"""How often `origin` names the right commit first, and lists the right releases.
 
+    python -m benchmarks.origin MIRRORS curl [--every N]
     python -m benchmarks.origin MIRRORS PAIRS.csv [--every N]
-    python -m benchmarks.origin MIRRORS OWNER/NAME [--every N]
 
-MIRRORS holds each repository as `OWNER+NAME/repo`. The CSV has the columns `repo`, `fix_sha` and
-`introducing_sha`; a repository's name instead takes 40 fixes whose messages name the faulty
-commit. "Blame alone" hides the commit ids in each fix's message. The baseline is the newest commit
-that `git blame -w` gives for the removed lines. Times cover the whole call, tags included.
+MIRRORS holds each repository as `OWNER+NAME/repo`. `curl` takes the advisories in curl/curl-www,
+which give the affected versions. The CSV has the columns `repo`, `fix_sha` and `introducing_sha`;
+its curl rows are left out, and the affected releases are those between the two commits. The
+baseline is B-SZZ: the newest commit that `git blame -w` gives for the removed lines.
 """
 
 import argparse
+import os
 import statistics
-import time
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from commit_miner.history import Commit, Repository, read_commits, read_headers
-from commit_miner.trace.origin.clues import code_files
-from commit_miner.trace.origin.run import rank, trace_origin
-from commit_miner.trace.origin.suspects import investigate
+from commit_miner.history import Commit, Repository, read_headers
+from commit_miner.history.releases import Releases, parse_version
+from commit_miner.trace.origin.lines import code_files
+from commit_miner.trace.origin.run import Origin, trace_origin
 from training.trace.advisories import open_mirror
-from training.trace.pairs import declared, labelled, without_ids
+from training.trace.pairs import Pair, curl_advisories, labelled
+
+CURL = "curl/curl"
+BANDS = ((0, 0.25), (0.25, 0.5), (0.5, 1.01))
+
+
+class Result(NamedTuple):
+    pair: Pair
+    first: str | None
+    score: float | None
+    introduced_by: Sequence[str]
+    baseline: Sequence[str]
+    listed: set[str]
+    vulnerable: set[str]
+    seconds: float
 
 
 def newest_blamed(repository: Repository, fix: Commit) -> list[str]:
@@ -38,34 +52,64 @@ def newest_blamed(repository: Repository, fix: Commit) -> list[str]:
     return [commit.sha for commit in commits[:1]]
 
 
-def main(mirrors: Path, pairs: str, every: int, times_only: bool) -> None:
-    if pairs.endswith(".csv"):
-        groups = labelled(Path(pairs))
+def compare_releases(repository: Repository, pair: Pair, origin: Origin) -> tuple[set[str], ...]:
+    """The final releases that are listed, and those that are vulnerable."""
+    finals = [r for r in Releases(repository).final if r.tag in origin.tags]
+    if pair.versions:
+        first, last = map(parse_version, pair.versions)
+        assert first and last
+        # Lower versions came out later only as a long-term branch, which the advisories ignore.
+        finals = [r for r in finals if not r.tag.startswith(("tiny", "rc-"))]
+        vulnerable = {r.tag for r in finals if first <= r.version <= last}
     else:
-        groups = {pairs: declared(open_mirror(mirrors, pairs), 40)}
-    results: defaultdict[tuple[str, str], list[list[bool]]] = defaultdict(list)
-    seconds = []
-    for name, pair in [(name, pair) for name, own in groups.items() for pair in own][::every]:
-        repository, started = open_mirror(mirrors, name), time.perf_counter()
-        (origin,) = trace_origin(repository.git_dir, pair.fix)
-        seconds.append(time.perf_counter() - started)
-        answers = {"origin": [suspect.commit.sha for suspect in origin.suspects]}
-        if not times_only:
-            (fix,) = read_commits(repository, [pair.fix], first_parent=True, context=0)
-            suspects = origin.suspects
-            if (message := without_ids(fix.message)) != fix.message:
-                suspects = tuple(rank(investigate(repository, replace(fix, message=message))))
-            answers["blame alone"] = [suspect.commit.sha for suspect in suspects]
-            answers["newest blamed"] = newest_blamed(repository, fix)
-        for method, shas in answers.items():
-            for group in ("all", "curl" if name == "curl/curl" else "others"):
-                results[group, method].append([sha in pair.causes for sha in shas])
-    for (group, method), rows in sorted(results.items()):
-        first, answered = sum(row[:1] == [True] for row in rows), sum(map(bool, rows))
-        print(f"{group:7} {method:14} F1 {2 * first / (answered + len(rows)):.2f}:", end=" ")
-        print(f"{first} right of {answered} answered, {len(rows)} fixes;", end=" ")
-        print(f"listed for {sum(map(any, rows))}")
-    print(f"Median {statistics.median(seconds):.2f} s a fix, longest {max(seconds):.1f} s")
+        # On other branches a pair does not say what was backported, so only the fix's own counts.
+        holds, fix = origin.reach.graph.holds, pair.fix
+        finals = [r for r in finals if holds(fix, r.sha) or holds(r.sha, fix)]
+        flawed = (r for r in finals if any(holds(r.sha, cause) for cause in pair.causes))
+        vulnerable = {r.tag for r in flawed if not holds(r.sha, fix)}
+    return {r.tag for r in finals} & set(origin.affected), vulnerable
+
+
+def measure(repository: Repository, pair: Pair) -> Result:
+    started = sum(os.times()[:4])
+    (origin,) = trace_origin(repository.git_dir, pair.fix)
+    seconds = sum(os.times()[:4]) - started
+    first = next(((s.commit.sha, s.score) for s in origin.suspects), (None, 0))
+    baseline = newest_blamed(repository, origin.fix)
+    listed, vulnerable = compare_releases(repository, pair, origin)
+    return Result(pair, *first, origin.introduced_by, baseline, listed, vulnerable, seconds)
+
+
+def report(results: Sequence[Result]) -> Iterator[str]:
+    known = [result for result in results if result.pair.causes]
+    for name, answers in {
+        "First suspect": [[r.first] if r.first else [] for r in known],
+        "introduced_by": [r.introduced_by for r in known],
+        "B-SZZ": [r.baseline for r in known],
+    }.items():
+        right = sum(len(r.pair.causes & set(own)) for r, own in zip(known, answers, strict=True))
+        given = sum(map(len, answers))
+        yield f"{name}: F1 {2 * right / (given + len(known)):.2f}, {right} right of {given} given"
+    for low, high in BANDS:
+        if band := [r for r in known if r.first and r.score is not None and low <= r.score < high]:
+            said = statistics.mean(r.score or 0 for r in band)
+            share = statistics.mean(r.first in r.pair.causes for r in band)
+            yield f"{len(band)} first suspects scored {said:.2f} on average; {share:.0%} are right"
+    hits = sum(len(r.listed & r.vulnerable) for r in results)
+    yield f"Vulnerable releases listed: {hits / sum(len(r.vulnerable) for r in results):.1%}"
+    yield f"Listed releases that are vulnerable: {hits / sum(len(r.listed) for r in results):.1%}"
+    yield f"Exact set: {statistics.mean(r.listed == r.vulnerable for r in results):.1%}"
+    seconds = [result.seconds for result in results]
+    yield f"{len(results)} fixes, {len(known)} with a known cause"
+    yield f"CPU time: median {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
+
+
+def cases(mirrors: Path, pairs: str) -> list[tuple[Repository, Pair]]:
+    if pairs == "curl":
+        curl = open_mirror(mirrors, CURL)
+        return [(curl, p) for p in curl_advisories(open_mirror(mirrors, "curl/curl-www"), curl)]
+    groups = labelled(Path(pairs)).items()
+    return [(open_mirror(mirrors, name), p) for name, own in groups if name != CURL for p in own]
 
 
 if __name__ == "__main__":
@@ -73,5 +117,6 @@ if __name__ == "__main__":
     parser.add_argument("mirrors", type=Path)
     parser.add_argument("pairs")
     parser.add_argument("--every", type=int, default=1, help="take only each Nth fix")
-    parser.add_argument("--times-only", action="store_true", help="skip the comparisons")
-    main(**vars(parser.parse_args()))
+    args = parser.parse_args()
+    chosen = cases(args.mirrors, args.pairs)[:: args.every]
+    print(*report([measure(*case) for case in chosen]), sep="\n")

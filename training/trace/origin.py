@@ -1,70 +1,78 @@
 """Fit the weights of `origin`.
 
-    python -m training.trace.origin MIRRORS PAIRS.csv
+    python -m training.trace.origin MIRRORS BISECTED.csv
 
-It learns from the curl project's pairs in the CSV, and from fixes whose own messages name the
-faulty commit, read without those lines. It also prints a cross-validated figure for curl.
+It learns from OSS-Fuzz's bisections in the CSV, and from fixes whose own messages name the faulty
+commit, read without those lines.
 """
 
 import argparse
 import json
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from commit_miner.history import Repository, read_commits
-from commit_miner.trace.origin.suspects import investigate
-from commit_miner.trace.ranking import WEIGHTS, shares
+from commit_miner.history import Repository
+from commit_miner.trace.origin.evidence import gather_evidence
+from commit_miner.trace.origin.search import search
+from commit_miner.trace.ranking import WEIGHTS
 from training.trace.advisories import open_mirror
 from training.trace.fitting import Choice, fit
-from training.trace.pairs import Pair, declared, labelled, without_ids
+from training.trace.pairs import Pair, declared, labelled, long_lived, read_blind
 
-LABELLED = "curl/curl"
 DECLARING = {
-    "openvswitch/ovs": 30,
-    "GNOME/libxml2": 25,
-    "rclone/rclone": 25,
-    "libsdl-org/libtiff": 15,
+    "openvswitch/ovs": 70,
+    "haproxy/haproxy": 50,
+    "flatpak/flatpak": 30,
+    "yt-dlp/yt-dlp": 25,
+    "OISF/suricata": 25,
+    "harfbuzz/harfbuzz": 20,
+    "OpenSC/OpenSC": 20,
+    "neomutt/neomutt": 15,
+    "redis/redis": 15,
+    "minio/minio": 10,
+    "libgit2/libgit2": 10,
+    "randombit/botan": 10,
+    "sparklemotion/nokogiri": 10,
+    "libsdl-org/libtiff": 9,
+}
+BISECTED = {
+    "harfbuzz/harfbuzz": 25,
+    "OpenSC/OpenSC": 25,
+    "ntop/nDPI": 25,
+    "Blosc/c-blosc2": 15,
+    "hunspell/hunspell": 10,
+    "mm2/Little-CMS": 10,
+    "lpereira/lwan": 10,
+    "file/file": 10,
+    "libgit2/libgit2": 8,
+    "Exiv2/exiv2": 6,
 }
 # Clear cases are rare among the pairs, so these start from what they plainly mean.
 PRIOR = {"restored": 8.0, "sole_edit": 4.5}
 PENALTY = 2.0
-FOLDS = 10
 
 
-def choices(repository: Repository, pairs: Iterable[Pair], weight: float) -> list[Choice]:
-    found = []
+def choices(repository: Repository, pairs: Iterable[Pair], weight: float) -> Iterator[Choice]:
     for pair in pairs:
-        (fix,) = read_commits(repository, [pair.fix], first_parent=True, context=0)
-        leads = investigate(repository, replace(fix, message=without_ids(fix.message))).leads
-        right = [at for at, lead in enumerate(leads) if lead.commit.sha in pair.causes]
-        found.append(Choice([lead.evidence for lead in leads], right, weight))
-    return found
+        evidence = gather_evidence(search(repository, read_blind(repository, pair.fix)))
+        right = [at for at, sha in enumerate(evidence) if sha in pair.causes]
+        yield Choice(list(evidence.values()), right, weight)
 
 
-def is_first(choice: Choice, weights: dict[str, float]) -> bool:
-    scores = shares(choice.candidates, weights)
-    return bool(scores) and scores.index(max(scores)) in choice.right
-
-
-def main(mirrors: Path, pairs: Path) -> None:
-    main_set = choices(open_mirror(mirrors, LABELLED), labelled(pairs)[LABELLED], 1)
-    extra: list[Choice] = []
+def main(mirrors: Path, bisected: Path) -> None:
+    found: list[Choice] = []
     for name, size in DECLARING.items():
         repository = open_mirror(mirrors, name)
-        extra += choices(repository, declared(repository, size), 0.4)
-    hits = 0
-    for fold in range(FOLDS):
-        rest = [choice for at, choice in enumerate(main_set) if at % FOLDS != fold]
-        weights = fit(rest + extra, PENALTY, PRIOR)
-        hits += sum(is_first(choice, weights) for choice in main_set[fold::FOLDS])
-    print(f"{LABELLED}, cross-validated, by blame alone: first for {hits} of {len(main_set)}")
-    weights = fit(main_set + extra, PENALTY, PRIOR)
+        found += choices(repository, long_lived(repository, declared(repository), size), 1)
+    for name, size in BISECTED.items():
+        repository = open_mirror(mirrors, name)
+        found += choices(repository, long_lived(repository, labelled(bisected)[name], size), 1)
+    weights = fit(found, PENALTY, PRIOR)
     (WEIGHTS / "origin.json").write_text(json.dumps(weights, indent=1) + "\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirrors", type=Path)
-    parser.add_argument("pairs", type=Path)
+    parser.add_argument("bisected", type=Path)
     main(**vars(parser.parse_args()))

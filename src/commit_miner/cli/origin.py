@@ -1,7 +1,9 @@
 """The `origin` command."""
 
 import json
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -19,19 +21,33 @@ def origin(words: tuple[str, ...], format: str) -> None:
     """Find where the flaw that each SHA fixes came in, and the releases that have it."""
     from commit_miner.trace.origin.run import trace_origin
 
-    is_source = Path(words[0]).is_dir() or (len(words) > 1 and re.search(r"[/\\:]", words[0]))
-    source, *fixes = words if is_source else (".", *words)
+    source, *fixes = words if _starts_with_source(words) else (".", *words)
     if not fixes:
         raise click.UsageError("Name at least one fix.")
     with progress("fixes") as update:
         origins = trace_origin(source, fixes, data_dir=console.data_dir(), on_progress=update)
     if format == "osv":
-        from commit_miner.trace.origin.osv import draft_record
+        from commit_miner.trace.origin.osv import UNKNOWN_REPOSITORY, draft_record
 
         console.show([json.dumps(draft_record(origins), indent=2)])
         notices(f"The origin of {o.fix.sha[:10]} is unknown." for o in origins if not o.suspects)
+        if not origins[0].url:
+            console.notice(f"Replace {UNKNOWN_REPOSITORY} with the repository's public URL.")
     elif format == "jsonl":
         write_records(map(report.origin_record, origins))
     else:
         for at, one in enumerate(origins):
             console.show([*[""] * bool(at), *report.origin_lines(one, console.style())])
+
+
+def _starts_with_source(words: tuple[str, ...]) -> bool:
+    """A branch may be spelled like a path, as `fix/overflow` is, or be named after a folder."""
+    from commit_miner.history import GitError, Repository
+
+    first = Path(words[0])
+    if any(os.path.lexists(first / name) for name in (".git", "HEAD")):
+        return True
+    with suppress(GitError):
+        if Repository.open(".").find_commits(words[:1]) != [None]:
+            return False
+    return os.path.isdir(first) or (len(words) > 1 and bool(re.search(r"[/\\:]", words[0])))  # noqa: PTH112

@@ -37,9 +37,9 @@ async def _origin(args: OriginArguments, call: Call) -> Json:
 TOOL = Tool(
     "history_origin",
     "Trace a fix to its origin",
-    "For each fix, rank the commits that may have brought the flaw in, and list the tags that"
-    f" have the first of them but no fix or backport (the newest {_TAGS}). If known is false,"
-    " the affected tags are unknown, not none.",
+    "For each fix, rank the commits that may have brought the flaw in, and list the releases"
+    f" that have the flaw (the newest {_TAGS}). Only those in introduced_by are likely enough to"
+    " report. If known is false, the affected releases are unknown, not none.",
     OriginArguments,
     _origin,
     record({"osv": OBJECT}, origins=array(OBJECT)),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from commit_miner.redact import mask
 from commit_miner.report.style import Style
 from commit_miner.report.text import clean, count
 from commit_miner.report.trace import commit_line, commit_record
@@ -20,18 +21,19 @@ def origin_record(origin: "Origin") -> dict[str, Any]:
         "fix": origin.fix.sha,
         "subject": Review.of(origin.fix).subject,
         "known": bool(origin.suspects),
-        "introduced_by": [suspect.commit.sha for suspect in origin.suspects],
+        "introduced_by": origin.introduced_by,
         "candidates": [
             {
                 **commit_record(Review.of(suspect.commit)),
                 "score": suspect.score,
-                "basis": suspect.basis,
+                "basis": mask(suspect.basis),
             }
             for suspect in origin.suspects
         ],
         "affected": origin.affected,
         "fixed": origin.fixed,
         "backports": origin.fixed_in[1:],
+        "reopened_by": origin.reopened_by,
         "notes": origin.notes,
     }
 
@@ -41,17 +43,18 @@ def origin_lines(origin: "Origin", style: Style) -> Iterator[str]:
     for suspect in origin.suspects:
         score = "named" if suspect.score is None else f"{suspect.score:.2f} "
         yield f"{style(score, 'bold')}  {commit_line(Review.of(suspect.commit), style, 7)}"
-        yield f"       {style(clean(suspect.basis), 'dim')}"
-    is_named = not origin.suspects or origin.suspects[0].score is None
-    label = "Affected" if is_named else "Affected, if the first is right"
+        yield f"       {style(clean(mask(suspect.basis)), 'dim')}"
+    if origin.suspects and not origin.introduced_by:
+        yield "No suspect is likely enough to act on."
     if not origin.suspects:
         yield "The origin is unknown, and so are the affected releases."
     elif origin.affected:
-        yield clean(f"{label}: {count(len(origin.affected), 'tag')}: {_spans(origin)}")
+        yield clean(f"Affected: {count(len(origin.affected), 'release')}: {_spans(origin)}")
     else:
-        yield f"{label}: no tag has the flaw without the fix."
-    if origin.fixed_in[1:]:
-        yield f"Backported as {' '.join(sha[:10] for sha in origin.fixed_in[1:])}"
+        yield "Affected: no release has the flaw without the fix."
+    for label, shas in (("Also fixed by", origin.fixed_in[1:]), ("Undone by", origin.reopened_by)):
+        if shas:
+            yield f"{label} {' '.join(sha[:10] for sha in shas)}"
     yield from map(clean, origin.notes)
 
 

@@ -1,1 +1,1 @@
-"""Where a flaw came in, and which releases hold it."""
+"""`origin`: the commit that brought in a fixed flaw (the SZZ problem), and the releases with it."""

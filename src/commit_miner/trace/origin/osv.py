@@ -3,44 +3,67 @@
 from collections.abc import Sequence
 from typing import Any
 
+from commit_miner.advisories.ids import find_ids
 from commit_miner.redact import mask
 from commit_miner.store.scans import now
-from commit_miner.trace.advisories.records import IDS, normal_id
+from commit_miner.trace.origin.ranges import BEGINNING, RangeBuilder
 from commit_miner.trace.origin.run import Origin
 
 _SCHEMA_VERSION = "1.9.2"
+_MOST_CAUSES = 20
+UNKNOWN_REPOSITORY = "https://repository.invalid/"
+"""OSV requires a URL, and a local path is not for publishing."""
 
 
 def draft_record(origins: Sequence[Origin]) -> dict[str, Any]:
-    """One record, with an `affected` entry for each fix. Its `x_` id marks it as local."""
+    """One record for one flaw, with an `affected` entry for each of its fixes.
+
+    Fixes on separate branches are alternatives, so a release needs only one of them. Fixes that
+    end up in one history are parts, and a release needs them all. The `x_` id marks it as local.
+    """
     first = origins[0].fix
-    ids = (normal_id(id_) for origin in origins for id_ in IDS.findall(origin.fix.message))
     return {
         "schema_version": _SCHEMA_VERSION,
         "id": f"x_MINER-{first.sha[:12]}",
         "modified": now(),
         # A message may name other advisories too, so these are not claimed as aliases.
-        "related": sorted({id_[:5] + id_[5:].lower() if id_[:4] == "GHSA" else id_ for id_ in ids}),
+        "related": sorted({id_ for origin in origins for id_ in find_ids(origin.fix.message)}),
         "summary": mask(first.subject)[:120],
         "details": "\n\n".join(mask(origin.fix.message) for origin in origins),
-        "affected": list(map(_affected, origins)),
+        "affected": [_affected(origin, origins) for origin in origins],
         "references": [
             {"type": kind, "url": f"{origin.url}/commit/{sha}"}
             for origin in origins
-            if origin.url.startswith("https://")
-            for kind, shas in (("FIX", origin.fixed_in), ("INTRODUCED", origin.introduced_in))
+            if origin.url
+            for kind, shas in (("FIX", origin.fixed_in), ("INTRODUCED", origin.introduced_by))
             for sha in shas
         ],
         "database_specific": {"draft": True},
     }
 
 
-def _affected(origin: Origin) -> dict[str, Any]:
-    # "0" means from the start, which is the cautious reading of an unknown origin.
-    events = [{"introduced": sha} for sha in origin.introduced_in or ["0"]]
-    events += [{"fixed": sha} for sha in origin.fixed_in]
+def _affected(origin: Origin, origins: Sequence[Origin]) -> dict[str, Any]:
+    reach, fix = origin.reach, origin.fix.sha
+    others = [o for o in origins if o is not origin and not reach.graph.are_joined(fix, o.fix.sha)]
+    affected = reach.affected.difference(*(other.reach.fixed for other in others))
+    shas = {release.sha for release in affected}
+    builder = RangeBuilder(
+        reach.graph,
+        shas,
+        {release.sha for release in reach.releases} - shas,
+        (e.sha for one in (origin, *others) for e in one.reach.events if e.kind != "reopened"),
+    )
+    likeliest = sorted(reach.causes, key=lambda cause: -cause.chance)[:_MOST_CAUSES]
+    ranges = builder.build([cause.sha for cause in likeliest] or [BEGINNING], origin.reopened_by)
     return {
-        "ranges": [{"type": "GIT", "repo": origin.url, "events": events}],
-        "versions": list(origin.affected),
+        "ranges": [
+            {
+                "type": "GIT",
+                "repo": origin.url or UNKNOWN_REPOSITORY,
+                "events": [{"introduced": one.introduced}, *({"fixed": sha} for sha in one.fixed)],
+            }
+            for one in ranges
+        ],
+        "versions": [release.name for release in reach.releases if release.sha in shas],
         "database_specific": {"basis": origin.suspects[0].basis if origin.suspects else "unknown"},
     }

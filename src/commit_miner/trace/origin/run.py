@@ -1,61 +1,73 @@
 """Where the flaw that a commit fixes came in, and which releases have it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from commit_miner.errors import MinerError
-from commit_miner.history import (
-    Commit,
-    Repository,
-    Selection,
-    Source,
-    read_commits,
-    read_headers,
-    select,
-)
+from commit_miner.history import Commit, Repository, Selection, Source, read_commits, select
+from commit_miner.history.presence import Objects
+from commit_miner.history.releases import Releases, Tag, read_tags
 from commit_miner.scanning.saved import DataDir
 from commit_miner.store.database import folders
-from commit_miner.trace import citations
-from commit_miner.trace.origin.clues import code_files
-from commit_miner.trace.origin.copies import confirm_copies, find_copies, in_force, namesakes
+from commit_miner.trace.origin.affected import Reach, find_reach
 from commit_miner.trace.origin.graph import Graph
-from commit_miner.trace.origin.suspects import Inquiry, investigate
+from commit_miner.trace.origin.lines import code_files
+from commit_miner.trace.origin.mentions import named_causes
+from commit_miner.trace.origin.search import Search, search
+from commit_miner.trace.origin.suspects import Adviser, Suspect, rank, rerank
 from commit_miner.trace.progress import Progress, silent
-from commit_miner.trace.ranking import shares, weights
 
 _MOST_SUSPECTS = 5
-_WORTH_NAMING = 0.03
-
-
-@dataclass(frozen=True)
-class Suspect:
-    commit: Commit
-    score: float | None
-    """The chance that it brought the flaw in; None where the fix's own message names it."""
-    basis: str
+_WORTH_SHOWING = 0.03
+WORTH_ACTING_ON = 0.25
 
 
 @dataclass(frozen=True)
 class Origin:
     fix: Commit
-    url: str
-    """The repository's."""
+    url: str | None
+    """The repository's page on its forge, if that is known."""
     suspects: tuple[Suspect, ...]
     """Best first; none when the origin is unknown."""
-    affected: tuple[str, ...]
-    """Tags with the flaw and no fix, lowest first. Empty, too, if the origin is unknown."""
-    fixed: tuple[str, ...]
-    """Tags that have the fix or a backport of it."""
-    tags: tuple[str, ...]
-    """All of the repository's."""
-    introduced_in: tuple[str, ...]
-    """The commits that `affected` rests on: the first suspect and its backports."""
-    fixed_in: tuple[str, ...]
-    """The fix and its backports."""
     notes: tuple[str, ...]
+    reach: Reach = field(repr=False)
+
+    @property
+    def introduced_by(self) -> tuple[str, ...]:
+        """The commits that the fix names, or else the suspects that are likely enough to act on."""
+        named = [s for s in self.suspects if s.score is None]
+        likely = named or [s for s in self.suspects if (s.score or 0) >= WORTH_ACTING_ON]
+        return tuple(suspect.commit.sha for suspect in likely)
+
+    @property
+    def affected(self) -> tuple[str, ...]:
+        """The tags of the releases with the flaw, lowest first. Empty if the origin is unknown."""
+        return self._tags(self.reach.affected if self.suspects else ())
+
+    @property
+    def fixed(self) -> tuple[str, ...]:
+        """The tags of the releases in which the fix or a backport of it is in force."""
+        return self._tags(self.reach.fixed)
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """Those of all the package's releases."""
+        return tuple(release.name for release in self.reach.releases)
+
+    @property
+    def fixed_in(self) -> tuple[str, ...]:
+        """The fix, its backports, and any commit that made it again."""
+        return tuple(event.sha for event in self.reach.events if event.kind == "fixed")
+
+    @property
+    def reopened_by(self) -> tuple[str, ...]:
+        """The commits that brought the flawed code back."""
+        return tuple(event.sha for event in self.reach.events if event.kind == "reopened")
+
+    def _tags(self, releases: Collection[Tag]) -> tuple[str, ...]:
+        return tuple(release.name for release in self.reach.releases if release in releases)
 
 
 def trace_origin(
@@ -64,89 +76,89 @@ def trace_origin(
     *,
     data_dir: DataDir = None,
     on_progress: Progress = silent,
+    adviser: Adviser | None = None,
 ) -> list[Origin]:
     """One `Origin` for each fix. A merge stands for its branch."""
-    origin = Source.parse(source)
-    repository = origin.open(folders(data_dir)[1])
-    url = origin.web_url(repository) or (origin.name if origin.url else Path(origin.name).as_uri())
-    shas = select(
-        repository, Selection(commits=(fixes,) if isinstance(fixes, str) else tuple(fixes))
-    )
+    parsed = Source.parse(source)
+    repository = parsed.open(folders(data_dir)[1])
+    url = parsed.web_url(repository)
+    names = (fixes,) if isinstance(fixes, str) else tuple(fixes)
+    shas = select(repository, Selection(commits=names))
     origins: list[Origin] = []
-    with ThreadPoolExecutor(1) as pool:
-        graph = pool.submit(Graph, repository, shas)
+    with ThreadPoolExecutor(1) as pool, Objects(repository) as objects:
+        history = pool.submit(_History.read, repository, shas)
         for fix in read_commits(repository, shas, first_parent=True, context=0):
             on_progress(len(origins), len(shas), fix.sha[:10])
-            origins.append(trace_fix(repository, fix, graph, url))
+            if fix.sha in repository.cut_off:
+                raise _shallow(fix)
+            found = search(repository, fix, adviser.suggest_patterns(fix) if adviser else ())
+            origins.append(_conclude(objects, found, history, url, adviser))
     return origins
 
 
-def trace_fix(repository: Repository, fix: Commit, pending: Future[Graph], url: str) -> Origin:
-    if fix.sha in repository.cut_off:
+@dataclass(frozen=True)
+class _History:
+    tags: Sequence[Tag]
+    head: str | None
+    graph: Graph
+
+    @classmethod
+    def read(cls, repository: Repository, fixes: Sequence[str]) -> "_History":
+        tags, (head,) = read_tags(repository), repository.find_commits(["HEAD"])
+        tips = [*fixes, *filter(None, [head]), *(tag.sha for tag in tags)]
+        return cls(tags, head, Graph(repository, tips))
+
+
+def _conclude(
+    objects: Objects,
+    found: Search,
+    pending: Future[_History],
+    url: str | None,
+    adviser: Adviser | None,
+) -> Origin:
+    repository, fix, ranked = objects.repository, found.fix, rank(found)
+    history = pending.result()
+    named = [Suspect(c, None, basis) for c, basis in named_causes(objects, history.graph, fix)]
+    if found.is_cut_short and repository.cut_off and not named:
         raise _shallow(fix)
-    inquiry = investigate(repository, fix)
-    graph = pending.result()
-    named = list(_named(repository, graph, fix))
-    if inquiry.is_lost and repository.cut_off and not named:
-        raise _shallow(fix)
+    if adviser and not named:
+        ranked = rerank(fix, ranked, adviser)
     taken = {suspect.commit.sha for suspect in named}
-    suspects = named + [s for s in rank(inquiry) if s.commit.sha not in taken]
-    paths = [file.old_path or file.path for file in code_files(fix)]
-    fixed_in = [fix.sha, *find_copies(repository, graph, fix.sha, paths)]
-    causes = [suspect.commit.sha for suspect in named or suspects[:1]]
-    introduced_in = [
-        sha for cause in causes for sha in (cause, *find_copies(repository, graph, cause, paths))
-    ]
-    flawed, fixed = 0, in_force(repository, graph, fixed_in)
-    for sha in introduced_in:
-        flawed |= graph.releases(sha)
+    suspects = named + [suspect for suspect in ranked if suspect.commit.sha not in taken]
+    shown = suspects[:1] + [s for s in suspects[1:] if s.score is None or s.score >= _WORTH_SHOWING]
+    releases = _releases(repository, history.tags, fix)
+    (whole,) = read_commits(repository, [fix.sha], first_parent=True)
+    reach = find_reach(
+        objects,
+        history.graph,
+        whole,
+        suspects,
+        paths=found.paths,
+        releases=releases,
+        head=history.head,
+    )
     notes = {
         fix.problem or "": fix.problem,
-        "It changes no existing line of text, so there is nothing to follow back.": not paths,
-        "Part of the files' history could not be read.": inquiry.is_lost,
-        "The repository has no tags.": not graph.tags,
+        "It changes no existing line of text, so there is nothing to blame.": not found.lines,
+        "Part of the files' history could not be read.": found.is_cut_short,
+        "The repository has no tags.": not history.tags,
         "This clone is shallow, so it may lack tags.": repository.cut_off,
     }
     return Origin(
         fix,
         url,
-        tuple(suspects[: max(_MOST_SUSPECTS, len(named))]),
-        graph.names(flawed & ~fixed),
-        graph.names(fixed),
-        graph.names(graph.all_releases),
-        tuple(introduced_in),
-        tuple(fixed_in),
+        tuple(shown[: max(_MOST_SUSPECTS, len(named))]),
         tuple(note for note, holds in notes.items() if holds),
+        reach,
     )
 
 
-def _named(repository: Repository, graph: Graph, fix: Commit) -> Iterator[Suspect]:
-    """Earlier commits that the fix's message holds to blame."""
-    ways = {citations.FIXES: "a Fixes: trailer names it", citations.BLAMED: "the message blames it"}
-    for pattern, basis in ways.items():
-        names = citations.cited(pattern, fix.message)
-        shas: list[str] = []
-        for sha in filter(None, repository.find_commits(names) if names else ()):
-            # A backported fix still names the main branch's commit, and not this branch's copy.
-            is_ours = graph.precedes(sha, fix.sha)
-            copies = (
-                [sha]
-                if is_ours
-                else confirm_copies(repository, sha, namesakes(repository, graph, sha))
-            )
-            shas += [one for one in copies if graph.precedes(one, fix.sha)][:1]
-        if shas:
-            yield from (Suspect(commit, None, basis) for commit in read_headers(repository, shas))
-            return
-
-
-def rank(inquiry: Inquiry) -> list[Suspect]:
-    leads = inquiry.leads
-    scores = shares([lead.evidence for lead in leads], weights("origin"))
-    ranked = sorted(zip(scores, leads, strict=True), key=lambda pair: -pair[0])
-    return [
-        Suspect(lead.commit, score, lead.basis) for score, lead in ranked if score >= _WORTH_NAMING
-    ]
+def _releases(repository: Repository, tags: Sequence[Tag], fix: Commit) -> list[Tag]:
+    """Those of each package that the fix changes; or all tags, if none of them has a version."""
+    paths = {file.path.rpartition("/")[0]: file.path for file in code_files(fix) or fix.files[:1]}
+    packages = (Releases(repository, folder=path, tags=tags) for path in paths.values() or [""])
+    found = dict.fromkeys(Tag(r.tag, r.sha, r.time) for releases in packages for r in releases)
+    return list(found) or sorted(tags, key=lambda tag: tag.time)
 
 
 def _shallow(fix: Commit) -> MinerError:

@@ -1,4 +1,4 @@
-"""The lines worth following back from a fix, and what ties each of them to it."""
+"""The lines to blame for a fix: those that it changes, and those around them."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from commit_miner.history import Commit, FileChange, Repository, Role
 from commit_miner.history.objects import read_blobs
-from commit_miner.trace.origin.lineage import Trail
+from commit_miner.trace.origin.blame import LineHistory
 from commit_miner.trace.origin.predecessors import squeeze
 from commit_miner.trace.paths import is_manifest
 from commit_miner.trace.words import tokens
@@ -26,12 +26,12 @@ _DEFINITION = re.compile(
 
 
 @dataclass(frozen=True)
-class Clue:
+class OldLine:
     """A line of the code before the fix."""
 
     path: str
     number: int
-    trail: Trail
+    history: LineHistory
     distance: int
     """Lines to the nearest change: 0 for a line that the fix removed or rewrote."""
     is_heading: bool
@@ -51,23 +51,23 @@ def code_files(fix: Commit) -> list[FileChange]:
     return largest_first[:_MOST_FILES]
 
 
-def gather_clues(repository: Repository, fix: Commit) -> list[Clue]:
+def lines_to_blame(repository: Repository, fix: Commit) -> list[OldLine]:
     """Removed lines first; the lines around each change serve a fix that only adds."""
     files = {f"{fix.parents[0]}:{file.old_path or file.path}": file for file in code_files(fix)}
-    clues = [
-        clue
+    found = [
+        old
         for name, content in read_blobs(repository, files).items()
-        for clue in _clues_in(files[name], _lines(content))
+        for old in _lines_near(files[name], _lines(content))
     ]
-    clues.sort(key=lambda clue: min(clue.distance, 2) if clue.is_heading else clue.distance)
-    return clues[:_MOST_LINES]
+    found.sort(key=lambda old: min(old.distance, 2) if old.is_heading else old.distance)
+    return found[:_MOST_LINES]
 
 
 def _lines(content: bytes) -> list[str]:
     return [line[:_LONGEST_LINE] for line in content.decode(errors="replace").split("\n")]
 
 
-def _clues_in(file: FileChange, text: Sequence[str]) -> list[Clue]:
+def _lines_near(file: FileChange, text: Sequence[str]) -> list[OldLine]:
     distances: dict[int, int] = {}
     headings = set()
     for hunk in file.hunks():
@@ -88,12 +88,14 @@ def _clues_in(file: FileChange, text: Sequence[str]) -> list[Clue]:
             distance = max(first - number, number - last, 0) + penalty
             distances[number] = min(distance, distances.get(number, distance))
     path = file.old_path or file.path
-    clues = [
-        Clue(path, number, Trail(text[number - 1]), distance, number in headings)
+    found = [
+        OldLine(
+            path, number, LineHistory(text[number - 1], distance <= 1), distance, number in headings
+        )
         for number, distance in distances.items()
         if tokens(text[number - 1])
     ]
-    return [clue for clue in clues if _is_code(clue.trail.text)] or clues
+    return [old for old in found if _is_code(old.history.text)] or found
 
 
 def _heading(text: Sequence[str], number: int) -> int:
