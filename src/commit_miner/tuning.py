@@ -1,4 +1,4 @@
-"""Settings that decide how fast work goes, and change no result."""
+"""Settings for processes, which change no result."""
 
 import gc
 import os
@@ -15,6 +15,14 @@ KEEP_MEMORY = {
     "MALLOC_TOP_PAD_": str(2 << 20),
 }
 """With glibc, a sixth of the time otherwise goes on returning memory and asking for it again."""
+
+NO_PROMPT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+"""For Git, where nobody could answer. Stored credentials still work."""
 
 
 def collect_seldom() -> None:

@@ -9,13 +9,16 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Generator, Iterable
+import threading
+import traceback
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
+from queue import SimpleQueue
 from typing import IO, Any, TypeVar, cast
 
-from commit_miner.errors import MinerError
+from commit_miner.errors import MachineError, MinerError
 from commit_miner.tuning import KEEP_MEMORY, ONE_THREAD, collect_seldom
 
 Task = TypeVar("Task")
@@ -80,7 +83,7 @@ class _Worker:
         try:
             result = pickle.load(self._results)
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise MinerError("A worker process died", "Check free memory, then resume.") from None
+            raise MachineError("A worker process died", "Check free memory.") from None
         if isinstance(result, MinerError):
             raise result
         return result
@@ -107,9 +110,11 @@ def _send(pipe: IO[bytes], message: object) -> None:
 def _serve() -> None:
     """Answer tasks until the parent closes the pipes, or dies."""
     collect_seldom()
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+    tasks = SimpleQueue[tuple[Callable[[Any], Iterable[Any]], Any]]()
+    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    with _ending():
         while True:
-            function, task = pickle.load(sys.stdin.buffer)
+            function, task = tasks.get()
             try:
                 for result in function(task):
                     _send(sys.stdout.buffer, result)
@@ -117,6 +122,25 @@ def _serve() -> None:
                 _send(sys.stdout.buffer, _END)
             except MinerError as error:
                 _send(sys.stdout.buffer, error)
+
+
+def _listen(tasks: SimpleQueue[Any]) -> None:
+    """In a thread of its own, it sees the parent go even while a task is stuck."""
+    with _ending():
+        while True:
+            tasks.put(pickle.load(sys.stdin.buffer))
+
+
+@contextmanager
+def _ending() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        pass
+    except Exception:
+        traceback.print_exc()
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)  # Its Git processes go too.
     os._exit(0)
 
 

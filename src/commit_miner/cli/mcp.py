@@ -1,9 +1,12 @@
 """`commit-miner mcp`. It does without `console` and `options`, which would slow its start."""
 
 import gc
+import os
 from pathlib import Path
 
 import click
+
+from commit_miner.tuning import NO_PROMPT
 
 
 @click.command()
@@ -29,6 +32,7 @@ import click
 )
 def mcp(tools: str, port: int | None, max_cost: float | None) -> None:
     """Serve judgments and Git history to coding agents, over standard input and output."""
+    os.environ.update(NO_PROMPT)  # Nobody is there to answer, so Git would wait for ever.
     # Start-up is nearly all imports, which leave the collector nothing to find.
     gc.disable()
     try:

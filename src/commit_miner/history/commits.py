@@ -72,7 +72,7 @@ def _headers(repository: Repository, shas: Sequence[str]) -> dict[str, Commit]:
         half = len(shas) // 2
         return _headers(repository, shas[:half]) | _headers(repository, shas[half:]) if half else {}
     fields = iter(output.decode(errors="replace").split("\0")[:-1])
-    cut_off = "A shallow clone cut off its parent, so its diff is unknown."
+    cut_off = "A shallow clone cut off its parent, so its diff is unknown: `git fetch --unshallow`."
     return {
         sha: Commit(
             sha,
@@ -147,14 +147,17 @@ def _salvage(repository: Repository, sha: str, options: Sequence[str]) -> Diff:
             paths = ("--full-history", "--sparse", "--", *skipped)
             output = _patches(repository, [sha], *options, *paths)
             files = dict(parse_log(output)).get(sha, ())
-    except GitError as error:
+    except TooLarge as error:
         return (), _unreadable(error)
+    except GitError as error:
+        return (), f"{_unreadable(error)} {repository.remedy}"
     if not lacking:
         return files, None
     read = {path for file in files for path in (file.path, file.old_path)}
     unread = [path for path in map(decode_path, changed) if path not in read]
     files += tuple(FileChange(path, role_of(path), content="unreadable") for path in unread)
-    return files, f"The repository lacks the content of {len(unread)} of its {len(files)} files."
+    lacks = f"The repository lacks the content of {len(unread)} of its {len(files)} files."
+    return files, f"{lacks} {repository.remedy}"
 
 
 def _inventory(

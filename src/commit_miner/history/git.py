@@ -9,38 +9,27 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, cast
 
-from commit_miner.errors import MinerError
+from commit_miner.errors import MachineError, MinerError
 
 NOWHERE = "/dev/null"
 """Git knows this name on every system, Windows included."""
 
+CONFIG = ("GIT_CONFIG_",)
+"""The variables that hold the user's own configuration, or say where it is."""
+
+_NOT_FOUND = 127
 _CHUNK = 1 << 16
-_WITHHELD = ("GIT_", "TYPESAFE_", "JEV_")
+_WITHHELD = ("GIT_", "TYPESAFE_", "JEV_", "OPENAI_")
 
 
 class GitError(MinerError):
     """Git failed, or the repository lacks what was asked for."""
 
 
-def start(
-    args: Sequence[str], env: Mapping[str, str], errors: int = subprocess.DEVNULL
-) -> subprocess.Popen[bytes]:
-    """Start Git with pipes for its input and output. The caller must end it."""
-    if any("\0" in arg for arg in args):
-        raise GitError("A revision or path holds a NUL character", "Remove it.")
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
-    try:
-        return subprocess.Popen(
-            ["git", *args],
-            env={**inherited, "LC_ALL": "C", "GIT_FLUSH": "0", **env},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-        )
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
-        raise MinerError(
-            "Git is not installed, or not on PATH", "Install Git 2.32 or newer."
-        ) from None
+class GitFailed(GitError):
+    """The fault is in the repository, and not in what was asked."""
+
+    kind = "repository"
 
 
 def stream(
@@ -75,13 +64,45 @@ def stream(
         process.kill()
         process.wait()
         output.close()
+    check_status(status, b"".join(complaints))
+
+
+def start(
+    args: Sequence[str],
+    env: Mapping[str, str],
+    errors: int = subprocess.DEVNULL,
+    wrapper: Sequence[str] = (),
+) -> "subprocess.Popen[bytes]":
+    """Git with pipes, which the caller must end. Under a `wrapper` it has its own session."""
+    if any("\0" in arg for arg in args):
+        raise GitError("A revision or path holds a NUL character", "Remove it.")
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_WITHHELD)}
+    try:
+        return subprocess.Popen(
+            [*wrapper, "git", *args],
+            env={**inherited, "LC_ALL": "C", "GIT_FLUSH": "0", **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            start_new_session=bool(wrapper),
+        )
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        raise _not_installed() from None
+
+
+def check_status(status: int, stderr: bytes) -> None:
     if status == -signal.SIGSEGV:
-        raise GitError("Git crashed, as it does on folders nested thousands deep")
+        raise GitFailed("Git crashed, as it does on folders nested thousands deep")
     if status < 0:
         # Any other signal says nothing about the repository, and must not pass for a gap in it.
-        raise MinerError(f"Git was stopped by signal {-status}", "Check free memory and try again.")
+        raise MachineError(
+            f"Git was stopped by signal {-status}", "Check free memory and try again."
+        )
+    if status == _NOT_FOUND:
+        raise _not_installed()
     if status:
-        raise GitError(_cause(b"".join(complaints)) or f"git exited with status {status}")
+        cause = _cause(stderr) or f"git exited with status {status}"
+        raise GitFailed(cause, "Check the repository with `git fsck`.")
 
 
 def run(args: Sequence[str], env: Mapping[str, str], stdin: bytes = b"") -> bytes:
@@ -108,6 +129,10 @@ def lines(items: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{item}\n" for item in items))
 
 
+def _not_installed() -> MachineError:
+    return MachineError("Git is not installed, or not on PATH", "Install Git 2.32 or newer.")
+
+
 def _cap(process: int, memory: int) -> None:
     if sys.platform == "linux":
         import resource
@@ -124,5 +149,6 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
 def _cause(stderr: bytes) -> str:
     said = stderr.decode(errors="replace").splitlines()
     fatal = [line.removeprefix("fatal: ") for line in said if line.startswith("fatal: ")]
-    cause = (fatal or said or [""])[0]
+    errors = [line for line in said if line.startswith("error: ")]
+    cause = (fatal or errors or said or [""])[0]
     return "it needs more memory than Git may take" if "out of memory" in cause.lower() else cause

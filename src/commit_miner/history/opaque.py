@@ -37,6 +37,8 @@ def reveal(
         return files
     blobs = [blob for file in suspects for blob in file.blobs if blob]
     answers = repository.run("cat-file", "--batch-check=%(objectsize)", stdin=git.lines(blobs))
+    if b"missing" in answers:
+        raise git.GitFailed("an object is missing")
     sizes = dict(zip(blobs, map(int, answers.split()), strict=True))
     large = {blob for blob, size in sizes.items() if size > _LARGE}
     texts = {

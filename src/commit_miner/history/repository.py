@@ -15,7 +15,7 @@ from commit_miner.history.limits import GIT_MEMORY, check_size
 from commit_miner.history.releases.revisions import replace_versions
 from commit_miner.tuning import KEEP_MEMORY
 
-_BLANK = Path(__file__).with_name("blank")
+BLANK = Path(__file__).with_name("blank")
 _DIFFING = frozenset(("--patch", "--raw"))
 
 _SEALED = {
@@ -23,12 +23,14 @@ _SEALED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
-    "GIT_GRAFT_FILE": str(_BLANK / "no-grafts"),
+    "GIT_GRAFT_FILE": str(BLANK / "no-grafts"),
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_OPTIONAL_LOCKS": "0",
     **KEEP_MEMORY,
 }
+# That setting guards against a repository's own config and hooks, which are never run here.
+_ALLOW_BARE = ("-c", "safe.bareRepository=all")
 _SETTINGS = [
     *("-c", f"core.attributesFile={git.NOWHERE}"),
     *("-c", "core.useReplaceRefs=false"),
@@ -59,8 +61,8 @@ class Repository:
         try:
             # The user's own config is read here alone, for its `safe.directory` entries.
             found = git.run(
-                ["-C", os.fspath(directory), "rev-parse", *query],
-                git.inherit("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"),
+                [*_ALLOW_BARE, "-C", os.fspath(directory), "rev-parse", *query],
+                git.inherit(*git.CONFIG),
             )
         except GitError as error:
             raise _explain(error, Path(directory).absolute()) from None
@@ -83,7 +85,7 @@ class Repository:
     def _borrowing(self) -> dict[str, str]:
         return {
             **_SEALED,
-            "GIT_DIR": str(_BLANK / self.object_format),
+            "GIT_DIR": str(BLANK / self.object_format),
             "GIT_OBJECT_DIRECTORY": str(self.common_dir / "objects"),
             "GIT_SHALLOW_FILE": str(self.common_dir / "shallow"),
         }
@@ -145,6 +147,13 @@ class Repository:
             for sha, head in zip(listed, heads, strict=True)
             if len(head) > 2 and head[2].startswith(b"parent ")
         )
+
+    @property
+    def remedy(self) -> str:
+        """Why content may be lacking, and the command that gets it."""
+        if next(self.common_dir.glob("objects/pack/*.promisor"), None):
+            return "It is a partial clone: `git fetch --refetch --no-filter` gets the content."
+        return "Check it with `git fsck`."
 
     @cached_property
     def origin(self) -> str | None:

@@ -94,7 +94,7 @@ def select(repository: Repository, selection: Selection, after: Sequence[str] = 
     try:
         return [sha.decode() for time, sha in rows if first <= int(time) < last][: selection.count]
     except GitError as error:
-        raise GitError(
+        raise git.GitFailed(
             f"Git could not list the commits: {error}",
             "Paths are relative to the repository's root; `git fsck` finds damage.",
         ) from None

@@ -44,6 +44,8 @@ _FATAL = {
 class JudgeError(MinerError):
     """`usage` is what the host billed for an answer that could not be used."""
 
+    kind: Kind
+
     def __init__(
         self,
         kind: Kind,

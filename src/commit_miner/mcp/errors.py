@@ -6,14 +6,14 @@ from pydantic import ValidationError
 
 from commit_miner.errors import MinerError
 from commit_miner.judge import JudgeError
-from commit_miner.judge.errors import invalid
 
 _MOST_FAULTS = 5
 
 
 def describe(error: MinerError) -> dict[str, Any]:
     if not isinstance(error, JudgeError):
-        error = invalid(str(error), error.hint)
+        about = {"kind": error.kind, "message": str(error), "retryable": error.kind == "connection"}
+        return about | ({"hint": error.hint} if error.hint else {})
     known = {"status": error.status, "requestId": error.request_id, "hint": error.hint}
     return {
         "kind": error.kind,
