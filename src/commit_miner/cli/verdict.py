@@ -9,8 +9,8 @@ from commit_miner.cli.options import parsed
 from commit_miner.cli.output import Output
 from commit_miner.report.csv import write_verdicts
 from commit_miner.report.text import count, describe_verdict
-from commit_miner.review.filters import parse_cwe
 from commit_miner.review.records import Verdict
+from commit_miner.review.spellings import parse_cwe
 from commit_miner.scanning import verdicts
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from commit_miner.errors import MinerError
 from commit_miner.evaluation.truth import Truth, parse_truth
 from commit_miner.history import Repository, Source
-from commit_miner.tables import Row, read_table
+from commit_miner.tables import SHA_COLUMN, Row, read_table
 
 _COLUMNS = {
     "repo": ("repository", "project", "repo url"),
-    "sha": ("commit", "hash", "commit id", "commit hash", "commit sha"),
+    "sha": SHA_COLUMN,
     "label": ("verdict", "decision"),
     "cwe": ("cwes", "cwe id"),
     "silent": (),

@@ -3,11 +3,14 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from types import UnionType
+from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic_core import from_json
 
 from commit_miner.judge.calls.asking import Judgments, limit
 from commit_miner.judge.calls.judges import Progress
@@ -41,8 +44,31 @@ class Arguments(BaseModel):
         extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _unpacked(cls, given: Any) -> Any:
+        """Some clients send a list or an object as a JSON string."""
+        if not isinstance(given, dict):
+            return given
+        given = dict(given)
+        for name, value in given.items():
+            field = cls.model_fields.get(name)
+            if field and isinstance(value, str) and not _takes_text(field.annotation):
+                with suppress(ValueError):
+                    given[name] = (
+                        from_json(value) if value.lstrip().startswith(("[", "{")) else value
+                    )
+        return given
+
     def check(self, limits: Limits) -> None:
         """Raise `MinerError` if the arguments do not hold together."""
+
+
+def _takes_text(annotation: Any) -> bool:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType, Annotated):
+        return any(map(_takes_text, parts))
+    return annotation in (str, Any)
 
 
 A = TypeVar("A", bound=Arguments)

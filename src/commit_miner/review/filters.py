@@ -1,6 +1,5 @@
 """Choosing among finished reviews. A filter never changes what is asked or saved."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from commit_miner.errors import MinerError
 from commit_miner.review.labels import MERGE, UNREVIEWED_TYPES
 from commit_miner.review.records import Entry, Review
+from commit_miner.review.spellings import parse_cwe
 from commit_miner.review.taxonomy import BUG_IDS, CATEGORIES, CHANGE_IDS, SECURITY_IDS
 
 UNCLASSIFIED = "unclassified"
@@ -104,13 +104,6 @@ class Filters:
     @cached_property
     def _cwe_ids(self) -> frozenset[str]:
         return frozenset().union(*map(_ids, self.cwes))
-
-
-def parse_cwe(text: str) -> str:
-    """`79`, `cwe_79` and the like, as `CWE-79`."""
-    if match := re.fullmatch(r"(?:cwe[-_ ]?)?0*([1-9][0-9]{0,4})", text.strip(), re.I):
-        return f"CWE-{match[1]}"
-    raise MinerError(f"{text!r} is not a CWE", "Write it like 79 or CWE-79.")
 
 
 def _values(values: Iterable[str]) -> list[str]:

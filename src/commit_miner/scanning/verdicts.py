@@ -8,29 +8,25 @@ from typing import Literal
 
 from commit_miner.errors import MinerError
 from commit_miner.history import GitError, Source
-from commit_miner.review.filters import parse_cwe
 from commit_miner.review.records import Verdict
+from commit_miner.review.spellings import parse_cwe, parse_cwes, parse_yes_no
 from commit_miner.scanning.saved import DataDir
 from commit_miner.store import Database, Verdicts
 from commit_miner.store.reviews import reviewed_commits
 from commit_miner.store.scans import TIME_FORMAT, now
-from commit_miner.tables import Row, read_table
+from commit_miner.tables import SHA_COLUMN, Row, parse_time, read_table
 
 Decision = Literal["confirm", "reject"]
 
 _FULL_SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _COLUMNS = {
     "repo": ("repository", "source"),
-    "sha": ("commit",),
+    "sha": SHA_COLUMN,
     "label": ("verdict", "decision"),
-    "cwe": (),
+    "cwe": ("cwes", "cwe id"),
     "note": ("notes", "comment"),
     "by": ("who",),
     "at": ("when", "date"),
-}
-_DECISIONS: dict[str, Decision] = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "confirm", "confirmed"), "confirm"),
-    **dict.fromkeys(("0", "0.0", "false", "no", "reject", "rejected"), "reject"),
 }
 
 
@@ -112,23 +108,20 @@ def _verdict_in(row: Row, database: Database) -> Verdict:
         if not (found := _scanned(database, sha)):
             raise MinerError(f"{cells['sha']!r} is not a known commit", "Give its full sha.")
         sha, repo = found[0], repo or found[1]
-    if not (decision := _DECISIONS.get(cells["label"].lower())):
+    if (is_fix := parse_yes_no(cells["label"])) is None:
         raise MinerError(f"{cells['label']!r} is not a verdict", "Use 1 or confirm, 0 or reject.")
-    cwe = parse_cwe(cells["cwe"]) if cells["cwe"] else None
+    decision: Decision = "confirm" if is_fix else "reject"
+    cwes, note = parse_cwes(cells["cwe"]), cells["note"]
+    if cwes[1:]:  # A verdict has one CWE.
+        note = f"{note} (also {', '.join(cwes[1:])})".lstrip()
     by = cells["by"] or _login_name()
-    return Verdict(sha, decision, by, _time(cells["at"]), cwe, cells["note"], repo)
+    return Verdict(sha, decision, by, _time(cells["at"]), next(iter(cwes), None), note, repo)
 
 
 def _time(text: str) -> str:
     if not text:
         return now()
-    try:
-        time = datetime.fromisoformat(text.removesuffix(" UTC").replace("/", "-"))
-        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise MinerError(
-            f"{text!r} is not an unambiguous time", "Write it like 2026-01-31T09:30:00Z."
-        ) from None
+    time = parse_time(text)
     if time > datetime.now(UTC) + timedelta(days=1):
         raise MinerError(f"{text} is in the future", "Correct it.")
     return time.strftime(TIME_FORMAT)
