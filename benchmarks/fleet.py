@@ -12,7 +12,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("list", help="a file of local repositories, none a partial clone")
     listing = parser.parse_args().list
-    sources = read_sources(listing)
+    sources = [entry.text for entry in read_sources(listing)]
     floor = sum(seconds(["git", "-C", source, "log", "-p"]) for source in sources)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as other:
         command = [PROGRAM, "fleet", listing, "--all", "--data-dir"]

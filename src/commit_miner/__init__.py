@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from commit_miner.scanning.loop import Scan as Scan
     from commit_miner.scanning.options import Options as Options
     from commit_miner.scanning.saved import SavedScan as SavedScan
+    from commit_miner.scanning.saved import forget_scan as forget_scan
     from commit_miner.scanning.saved import list_scans as list_scans
     from commit_miner.scanning.saved import open_scan as open_scan
     from commit_miner.scanning.start import resume as resume
@@ -36,7 +37,7 @@ _HOMES = {
     "scanning.options": ("Options",),
     "review.filters": ("Filters",),
     "review.records": ("Review",),
-    "scanning.saved": ("SavedScan", "list_scans", "open_scan"),
+    "scanning.saved": ("SavedScan", "forget_scan", "list_scans", "open_scan"),
     "scanning.loop": ("Scan",),
     "scanning.start": ("resume", "scan", "scan_fleet"),
     "evaluation": ("evaluate",),

@@ -76,22 +76,3 @@ def test_a_clone_is_refreshed_and_deepened(history):
     history.commit("later")
     saved = scripted_scan(url, {}, limit=6)
     assert (saved.info.total, saved.info.status) == (6, "completed")
-
-
-def test_new_reports_each_commit_once_and_returns_to_failures(history):
-    assert subjects(history, limit=1) == ["merge"]
-    history.commits([(name, {}) for name in "abcd"])
-    assert subjects(history, commits=["HEAD"]) == ["d"]
-    assert subjects(history, {"b": "failed"}, new=True) == ["c", "b", "a"]
-    assert subjects(history, new=True) == ["b"]
-    assert subjects(history, new=True) == []
-
-
-def test_new_copes_with_a_force_push(history):
-    base = history.tips["main"]
-    history.commit("doomed")
-    subjects(history, {"doomed": "failed"}, limit=2)
-    history.commit("rewritten", parents=[base])
-    history.git("reflog", "expire", "--expire=now", "--all")
-    history.git("gc", "-q", "--prune=now")
-    assert subjects(history, new=True) == ["rewritten"]

@@ -38,7 +38,7 @@ def test_a_list_as_people_type_it(tmp_path, monkeypatch):
         "* [b](https://github.com/a/b) - a parser",
     ]
     (tmp_path / "list.txt").write_bytes("\r\n".join(lines).encode())
-    assert read_sources(tmp_path / "list.txt") == [
+    assert [entry.text for entry in read_sources(tmp_path / "list.txt")] == [
         *[str(tmp_path / "my repo")] * 2,
         *["https://github.com/a/b"] * 2,
         *("git@host:c.git", "https://github.com/a/b"),

@@ -19,6 +19,7 @@ COMMANDS = {
     "list": ("saved:list_", "List saved scans."),
     "show": ("saved:show", "Show a saved scan, or one commit with its diff."),
     "export": ("saved:export", "Write a saved scan as HTML, CSV, JSON Lines or Markdown."),
+    "forget": ("saved:forget", "Delete a saved scan."),
     "verdict": ("verdict:verdict", "Confirm or reject a commit as a security fix."),
     "find": ("find:find", "Rank the commits that may have fixed an advisory."),
     "missing": ("missing:missing", "List the upstream fixes that a branch or fork lacks."),

@@ -15,6 +15,7 @@ from commit_miner.scanning.start import scan_fleet
 @click.argument("file", metavar="LIST")
 @options.walk_options
 @click.option("--all", is_flag=True, help="The whole history of each HEAD.")
+@click.option("--new", is_flag=True, help="What no --new run has reported yet.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @options.engine_options()
 @options.judging_options
@@ -26,7 +27,8 @@ def fleet(
 ) -> None:
     """Scan the repositories in LIST, a path or URL a line, into one ranked list.
 
-    Without other options it takes the newest 250 commits of each. A rerun reviews only what is new.
+    A line may end with a range, or with the version to start after. Without one, and without other
+    options, it takes the newest 250 commits. A rerun reviews only what is new.
     """
     wanted = [filters, fail_on or Filters()]
     with scan_fleet(file, filters=wanted, data_dir=console.data_dir(), **values) as scan:

@@ -2,7 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 import click
@@ -16,10 +16,13 @@ from commit_miner.report.summary import summary
 from commit_miner.report.text import cost, count
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_TYPES
+from commit_miner.review.ranking import is_flagged
+from commit_miner.review.records import Entry
 from commit_miner.scanning.loop import Scan
 from commit_miner.scanning.saved import SavedScan
 
 UNFINISHED, MATCHED, INTERRUPTED = 1, 3, 130
+_MATCHES_NAMED = 10
 
 
 def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | None) -> None:
@@ -33,14 +36,24 @@ def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | 
     if is_interrupted():
         console.notice(f"Interrupted. Finished reviews are saved; {resume} does the rest.")
         raise click.exceptions.Exit(INTERRUPTED)
-    if stopped:
-        with suppress(MinerError):  # What stopped the scan is the news, not what follows from it.
-            if output:
-                _present(scan.saved(), filters, output)
-        raise MinerError(str(stopped), f"{stopped.hint} Then {resume} does the rest.".strip())
+    for source in scan.new_watches:
+        console.notice(f"{source} has no earlier --new run, so this one starts its watch.")
     saved = scan.saved()
-    _present(saved, filters, output)
-    raise click.exceptions.Exit(_exit_code(saved, filters, fail_on))
+    tripped = saved.tripping(fail_on, filters.min_probability) if fail_on else []
+    try:
+        if stopped:
+            with suppress(MinerError):  # What stopped the scan is the news, not what follows.
+                if output:
+                    _present(saved, filters, output)
+            raise MinerError(str(stopped), f"{stopped.hint} Then {resume} does the rest.".strip())
+        is_delivered = _present(saved, filters, output)
+    finally:
+        if fail_on and tripped:
+            _announce(saved, tripped, fail_on)
+    if is_delivered and saved.options.new:
+        scan.mark_reported(but=_hidden_fixes(saved, filters) - {entry.sha for entry in tripped})
+    is_finished = saved.info.status == "completed"
+    raise click.exceptions.Exit(UNFINISHED if not is_finished else MATCHED if tripped else 0)
 
 
 def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
@@ -62,27 +75,37 @@ def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
                 return
 
 
-def _present(saved: SavedScan, filters: Filters, output: Output | None) -> None:
-    # A reader that stops early changes nothing about how the scan went.
+def _present(saved: SavedScan, filters: Filters, output: Output | None) -> bool:
+    """Whether all of the result was written. A reader that stops early is no error."""
+    is_whole = False
     with suppress(BrokenPipeError):
         if output:
             with output.open() as out:
                 write_report(output.format, saved, filters, out)
+            is_whole = True
     stream = sys.stderr if output and output.path is None else sys.stdout
     with suppress(BrokenPipeError):
         console.show(summary(saved, filters, console.style(stream), console.program()), stream)
+        is_whole = is_whole or not output
     if output and output.path:
         console.notice(f"Wrote {output.path}")
+    return is_whole
 
 
-def _exit_code(saved: SavedScan, filters: Filters, fail_on: Filters | None) -> int:
-    if saved.info.status != "completed":
-        return UNFINISHED
-    if not fail_on:
-        return 0
-    if matched := saved.tripping(fail_on, filters.min_probability):
-        console.notice(f"{count(matched, 'commit')} matched --fail-on {','.join(fail_on.only)}.")
-    return MATCHED if matched else 0
+def _announce(saved: SavedScan, tripped: Sequence[Entry], fail_on: Filters) -> None:
+    """Name the matches, since a filter may have kept them out of the report."""
+    console.notice(f"{count(len(tripped), 'commit')} matched --fail-on {','.join(fail_on.only)}:")
+    named = tripped if saved.options.new else tripped[:_MATCHES_NAMED]
+    for review in saved.reviews_of(named, None):
+        console.notice(f"  {review.sha[:10]}  {review.subject}")
+
+
+def _hidden_fixes(saved: SavedScan, filters: Filters) -> set[str]:
+    """A watch still owes the security fixes that a filter kept out of its report."""
+    if not filters:
+        return set()
+    flagged = {entry.sha for entry in saved.entries() if is_flagged(entry)}
+    return flagged - {entry.sha for entry in saved.entries(filters)}
 
 
 @contextmanager

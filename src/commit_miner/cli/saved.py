@@ -1,4 +1,4 @@
-"""`list`, `show` and `export`: reading saved scans."""
+"""`list`, `show`, `export` and `forget`: saved scans."""
 
 from collections.abc import Iterator
 
@@ -9,9 +9,9 @@ from commit_miner.cli.output import Output
 from commit_miner.report import write_report
 from commit_miner.report.cards import card, detail
 from commit_miner.report.summary import hidden, totals
-from commit_miner.report.text import clean
+from commit_miner.report.text import clean, count
 from commit_miner.review.filters import Filters
-from commit_miner.scanning.saved import list_scans, open_scan
+from commit_miner.scanning.saved import forget_scan, list_scans, open_scan
 
 
 @click.command("list")
@@ -70,3 +70,14 @@ def export(id: str, filters: Filters, output: Output | None) -> None:
             console.notice(hidden(scan, filters, matched))
     if output.path:
         console.notice(f"Wrote {output.path}")
+
+
+@click.command()
+@click.argument("id")
+def forget(id: str) -> None:
+    """Delete scan ID (an id, a prefix or latest), and the reviews and clones that only it used.
+
+    Verdicts, what watches have reported, and answers that were paid for all stay.
+    """
+    info = forget_scan(id, data_dir=console.data_dir())
+    console.notice(f"Deleted scan {info.id[:8]}: {count(info.total, 'commit')} of {info.source}")

@@ -8,10 +8,9 @@ from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
 from commit_miner.cli.running import run
 from commit_miner.engines.options import has_key
-from commit_miner.errors import MinerError
 from commit_miner.review.filters import Filters
 from commit_miner.scanning import start as scanning
-from commit_miner.tables import read_list
+from commit_miner.scanning.commit_lists import read_commit_list
 from commit_miner.tuning import MAX_WORKERS
 
 _WALKS = {
@@ -27,7 +26,7 @@ _WALKS = {
 @options.walk_options
 @click.option("--range", metavar="REVS", help="Git revisions, such as v1.0..v1.1 or a branch.")
 @click.option("--all", is_flag=True, help="The whole history of HEAD.")
-@click.option("--new", is_flag=True, help="What earlier scans of this source have not reported.")
+@click.option("--new", is_flag=True, help="What no --new run has reported yet.")
 @click.option("--path", "paths", multiple=True, metavar="PATH", help="Commits that touch it.")
 @click.option("--commit", metavar="REV", help="Just this commit.")
 @click.option("--commits-from", metavar="FILE", help="Just these, one a line; - is standard input.")
@@ -94,9 +93,4 @@ def _named(commit: str | None, file: str | None, values: dict[str, Any]) -> tupl
     flags += [flag for name, flag in _WALKS.items() if values[name]]
     if len(flags) > 1:
         raise click.UsageError(f"{flags[0]} cannot be combined with {flags[1]}.")
-    if file is None:
-        return (commit or "",)
-    # The first word, so that the output of `git log --oneline` works as it is.
-    if names := tuple(entry.split()[0] for entry in read_list(file)):
-        return names
-    raise MinerError(f"{file} lists no commits", "Give one sha or ref a line.")
+    return (commit or "",) if file is None else read_commit_list(file)

@@ -52,7 +52,7 @@ class ScanArguments(EngineArguments):
     commits: list[str] | None = Field(None, description="Exactly these; excludes other choices.")
     first_parent: bool = False
     all: bool = Field(False, description="The whole history of HEAD.")
-    new: bool = Field(False, description="Only commits since earlier scans of this source.")
+    new: bool = Field(False, description="Only commits that no call with new has returned.")
 
 
 class ListArguments(Arguments):

@@ -15,9 +15,10 @@ from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import security_order
 from commit_miner.review.records import Entry, Review
 from commit_miner.scanning.options import Options
-from commit_miner.scanning.saved import SavedScan, list_scans, open_scan
+from commit_miner.scanning.saved import SavedScan, list_scans
 from commit_miner.scanning.start import scan
-from commit_miner.store import ScanInfo
+from commit_miner.store import Database, ScanInfo
+from commit_miner.store.scans import NoSuchScan
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ _HEADLINE = ("security_fix", "bug_fix")
 
 
 def run_scan(source: str, options: Mapping[str, Any], call: Call, step: Step) -> Json:
-    with scan(source, data_dir=call.data_dir, **options) as running:
+    with scan(source, data_dir=call.data_dir, watcher="agent", **options) as running:
         stopped = None
         try:
             with closing(running.batches()) as batches:
@@ -41,13 +42,15 @@ def run_scan(source: str, options: Mapping[str, Any], call: Call, step: Step) ->
             stopped = error
         saved = running.saved()
         flagged = saved.security_fixes()
+        leads = len(flagged) if saved.options.new else _LEADS  # A watch tells each only once.
         result = _summary(saved.info) | {
             "engine": running.engine.description,
             "types": dict(saved.info.types),
-            "security_fixes": [_row(review) for review in flagged[:_LEADS]],
-            "more_security_fixes": len(flagged[_LEADS:]),
+            "security_fixes": [_row(review) for review in flagged[:leads]],
+            "more_security_fixes": len(flagged[leads:]),
             "cost": saved.info.usage.usd,
         }
+        running.mark_reported()
     if stopped:
         raise Failed(result | {"error": describe(stopped)})
     return result
@@ -106,13 +109,10 @@ def _visible(call: Call) -> list[ScanInfo]:
 
 
 def _open(call: Call, id_: str) -> SavedScan:
-    prefix, visible = id_.strip().lower(), [info.id for info in _visible(call)]
-    found = visible[:1] if prefix == "latest" else [v for v in visible if v.startswith(prefix)]
-    if not found:
-        raise _hidden(id_)
-    if len(found) > 1:
-        raise MinerError(f"Several scans start with {id_!r}", "Give more of the id.")
-    return open_scan(found[0], data_dir=call.data_dir)
+    try:
+        return SavedScan(Database(call.data_dir), id_, call.roots.allows)
+    except NoSuchScan:
+        raise _hidden(id_) from None
 
 
 def _hidden(name: str) -> MinerError:

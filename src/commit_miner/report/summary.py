@@ -28,7 +28,8 @@ def summary(scan: SavedScan, filters: Filters, style: Style, command: str) -> It
     ranked = rank(flagged) if filters else scan.security_fixes()
     fixes = [r for r in ranked if r.decision != "reject"]
     if fixes:
-        yield from _table("Likely security fixes", fixes, len(fixes), scan, style)
+        shown = fixes if scan.options.new else fixes[:_ROWS]  # A watch lists each only once.
+        yield from _table("Likely security fixes", shown, len(fixes), scan, style)
     elif scan.info.classified and not filters:
         yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
     if len(fixes) < len(ranked):
@@ -83,9 +84,8 @@ def _has_work(scan: SavedScan) -> bool:
 
 
 def _table(
-    title: str, reviews: Sequence[Review], total: int, scan: SavedScan, style: Style
+    title: str, rows: Sequence[Review], total: int, scan: SavedScan, style: Style
 ) -> Iterator[str]:
-    rows = reviews[:_ROWS]
     part = f"first {len(rows)} of " if len(rows) < total else ""
     yield style(f"{title} ({part}{total:,})", "bold")
     kinds = [" ".join([review.type, *_likeliest_cwe(review)]) for review in rows]

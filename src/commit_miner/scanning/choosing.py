@@ -2,53 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from commit_miner.history import Repository, Source, git, select
 from commit_miner.history.reverts import Link, find_links
 from commit_miner.scanning.options import Options
-from commit_miner.store import Database, Entries, Scans
+from commit_miner.scanning.watching import Past
 
 
-class Earlier(NamedTuple):
-    """What the earlier scans of a source came to."""
-
-    first: Sequence[str]
-    """The first scan's commits: history before them is not news."""
-    reported: set[str]
-    unfinished: set[str]
+class Chosen(NamedTuple):
+    repository: Repository
+    shas: list[str]
+    watch_starts_with: Sequence[str] = ()
+    """On a watch's first run, all that it owes, which a limit may make more than `shas`."""
 
 
 def choose(
-    source: Source, clones: Path, options: Options, earlier: Earlier | None = None
-) -> tuple[Repository, list[str]]:
-    """Open the source, fetching no more of a URL than is needed, and select its commits."""
-    # The newest few commits of HEAD can be had from a shallow clone.
-    is_top = not (earlier or options.range or options.since or options.until or options.paths)
-    depth = options.count + 1 if options.count and is_top else None
-    repository = source.open(clones, depth=depth)
-    if earlier:
-        return repository, _new_commits(repository, options, earlier)
-    shas = select(repository, options)
-    if source.url and not repository.cut_off.isdisjoint(shas):
-        repository = source.open(clones)
-        shas = select(repository, options)
-    return repository, shas
+    source: Source,
+    clones: Path,
+    options: Options,
+    past: Past | None = None,
+    ranges: Sequence[str] = (),
+) -> Chosen:
+    """Open the source, fetching no more of a URL than is needed, and select its commits.
 
-
-def _new_commits(repository: Repository, options: Options, earlier: Earlier) -> list[str]:
-    """Commits after the first scan that no scan has reported, and any that one left unfinished.
-
-    There is no cursor to move, so neither a failure nor a force-push can make it skip a commit.
+    Each of `ranges` adds its commits. An empty one stands for the options' own.
     """
-    whole = replace(options, all=True, limit=None)
-    owed = (
-        earlier.unfinished.union(select(repository, whole, after=earlier.first)) - earlier.reported
+    asked = [replace(options, range=one or options.range) for one in ranges] or [options]
+    # The newest few commits of HEAD can be had from a shallow clone.
+    is_deep = (
+        (past and past.start) or any(one.range for one in asked) or options.since or options.until
     )
-    return (
-        [sha for sha in select(repository, whole) if sha in owed][: options.limit] if owed else []
-    )
+    depth = options.count + 1 if options.count and not (is_deep or options.paths) else None
+
+    def owed_by(repository: Repository) -> list[str]:
+        lists = (past.news(repository, one) if past else select(repository, one) for one in asked)
+        return list(dict.fromkeys(chain.from_iterable(lists)))
+
+    shas = owed_by(repository := source.open(clones, depth=depth))
+    if source.url and depth and not repository.cut_off.isdisjoint(shas):
+        shas = owed_by(repository := source.open(clones))
+    if not past:
+        return Chosen(repository, shas)
+    return Chosen(repository, shas[: options.limit], () if past.is_watched else shas)
 
 
 def reverts_since(
@@ -66,16 +64,4 @@ def reverts_since(
     head, newest, oldest = repository.find_commits(["HEAD", shas[0], shas[-1]])
     return find_links(
         repository, list(filter(None, (head, newest, oldest and f"{oldest}^!"))), known
-    )
-
-
-def earlier_work(database: Database, source: Source, options: Options) -> Earlier | None:
-    """None unless the options ask for new commits and there was an earlier scan."""
-    infos = Scans(database).all(source.name) if options.new else []
-    if not (scans := [Entries(database, info.key) for info in infos if info.total]):
-        return None
-    return Earlier(
-        scans[-1].shas(),
-        {sha for scan in scans for sha in scan.shas("complete", "partial")},
-        {sha for scan in scans for sha in scan.shas("failed", "pending")},
     )

@@ -7,9 +7,10 @@ from typing import Any, Self
 from commit_miner.engines.factory import build_engine
 from commit_miner.engines.interface import Forecast
 from commit_miner.history import Source
-from commit_miner.scanning.choosing import choose, earlier_work
+from commit_miner.scanning.choosing import choose
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import DataDir
+from commit_miner.scanning.watching import past_of
 from commit_miner.store import Answers, Database
 
 
@@ -27,8 +28,8 @@ class DryRun:
         self.source, self.options = source.name, options
         self.engine = build_engine(options, Answers(database))
         self._database = database
-        earlier = earlier_work(database, source, options)
-        self._job = options.job(*choose(source, database.clones, options, earlier))
+        chosen = choose(source, database.clones, options, past_of(database, source.name, options))
+        self._job = options.job(chosen.repository, chosen.shas)
         self.total = len(self._job.shas)
 
     def __enter__(self) -> Self:

@@ -1,7 +1,7 @@
 """The scan: commits in, reviews out, each saved before it is handed on."""
 
 import hashlib
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Self
@@ -14,7 +14,7 @@ from commit_miner.review.usage import Usage
 from commit_miner.scanning.choosing import reverts_since
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import SavedScan
-from commit_miner.store import Database, Entries, Reviews, Scans
+from commit_miner.store import Database, Entries, Reviews, Scans, Watches
 
 _COMMITS_PER_JOB = 40_000
 _LONG_HISTORY = 60_000
@@ -30,7 +30,10 @@ class Scan:
         """The scan as it stood before this run."""
         self.total = self.before.info.total
         self.done = self.before.info.statuses["complete"]
+        self.new_watches: list[str] = []
+        """The sources whose watch has no history, and starts with this run."""
         self._database = database
+        self._watches = Watches(database, self.before.options.watcher)
         self._saved_usage = self.before.info.usage
         self._scans = Scans(database)
         self._entries = Entries(database, self.before.info.key)
@@ -51,6 +54,7 @@ class Scan:
                 seen.update(batch)
                 yield from self._reviews.at(sorted(batch))
         yield from self._reviews.at(p for p in range(self.total) if p not in seen)
+        self.mark_reported()
 
     def batches(self) -> Generator[Sequence[Review], None, None]:
         """Do the work, yielding reviews once they are saved. An empty batch is a sign of life."""
@@ -61,7 +65,17 @@ class Scan:
         """Do all the work without looking at each review."""
         for _ in self._saved_batches():
             pass
+        self.mark_reported()
         return self.saved()
+
+    def mark_reported(self, but: Iterable[str] = ()) -> None:
+        """Tell the watch that the result has reached its reader, all `but` these commits.
+
+        Iterating to the end and `finish` do this. An unfinished scan has reported nothing, since
+        the run that repeats it will replace its report.
+        """
+        if self.before.options.new and self._scans.find(self.id).status == "completed":
+            self._watches.mark_reported(self.before.info.key, but)
 
     def saved(self) -> SavedScan:
         """The scan as it stands now."""

@@ -16,7 +16,9 @@ class Options(Selection, EngineOptions):
     """Which commits a scan reads, which engine judges them, and how."""
 
     new: bool = False
-    """Only commits that earlier scans of this source have not reported."""
+    """Only commits that no earlier run with `new` has delivered."""
+    watcher: str = "user"
+    """Whom `new` reports to. Each watcher is told of every commit."""
     threshold: float | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -2,17 +2,18 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, islice
 from typing import Self
 
 from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source, read_commits
+from commit_miner.history.clones import Clone
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import TYPES
-from commit_miner.review.ranking import rank
+from commit_miner.review.ranking import rank, security_order
 from commit_miner.review.records import Entry, Review, Section
 from commit_miner.scanning.options import Options
 from commit_miner.store import Database, Entries, Reviews, ScanInfo, Scans
@@ -32,13 +33,25 @@ def open_scan(id: str = "latest", *, data_dir: DataDir = None) -> "SavedScan":
     return SavedScan(Database(data_dir), id)
 
 
+def forget_scan(id: str, *, data_dir: DataDir = None) -> ScanInfo:
+    """Delete a scan, and what only it used. Verdicts, watches and paid answers stay."""
+    with Database(data_dir) as database:
+        scans = Scans(database)
+        sources = {name for name, _ in scans.sources().values()}
+        scans.forget(info := scans.find(id))
+        for name in sources - {name for name, _ in scans.sources().values()}:
+            Clone(database.clones, name).delete()
+        return info
+
+
 class SavedScan:
     """A scan as it stood when it was opened. Use it in `with` to close the store early."""
 
-    def __init__(self, database: Database, id: str) -> None:
+    def __init__(self, database: Database, id: str, allows: Callable[[str], bool] = bool) -> None:
         self._database = database
-        self.info = Scans(database).find(id)
-        self.options = Options(**self.info.options)
+        self.info = Scans(database).find(id, allows)
+        with database.decoding():
+            self.options = Options(**self.info.options)
         self._reviews = Reviews(database, self.info.key)
         self._entries = Entries(database, self.info.key)
         self._totals: dict[float, Counter[str]] = {}
@@ -66,10 +79,16 @@ class SavedScan:
         found = self._reviews.at(entry.position for entry in entries)
         return (review.at(threshold) for review in found)
 
-    def tripping(self, gate: Filters, threshold: float | None) -> int:
-        """How many commits fail a `--fail-on` gate."""
-        entries = self._entries.read() if threshold is None else self._relabelled(threshold)
-        return sum(map(gate.trips, entries))
+    def tripping(self, gate: Filters, threshold: float | None = None) -> list[Entry]:
+        """The commits that fail a `--fail-on` gate. A `threshold` can only add to them."""
+        views = [
+            self._entries.read(),
+            *([] if threshold is None else [self._relabelled(threshold)]),
+        ]
+        found = {
+            entry.position: entry for view in reversed(views) for entry in view if gate.trips(entry)
+        }
+        return sorted(found.values(), key=security_order)
 
     def review(self, prefix: str, filters: Filters = EVERYTHING) -> Review:
         """The one review whose sha starts with `prefix`, among those that pass."""

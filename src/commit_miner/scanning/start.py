@@ -1,6 +1,7 @@
 """Starting a scan of one repository or many, and taking up a saved one."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,14 +12,15 @@ from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Source
 from commit_miner.review.filters import Filters
-from commit_miner.scanning.choosing import choose, earlier_work
+from commit_miner.scanning.choosing import choose
 from commit_miner.scanning.fleet.cluster import Cluster
-from commit_miner.scanning.fleet.listing import name_of, read_sources
+from commit_miner.scanning.fleet.listing import Listed, parse_sources, read_sources
 from commit_miner.scanning.fleet.run import Fleet
 from commit_miner.scanning.loop import Scan, reuse_key
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import DataDir, SavedScan
-from commit_miner.store import Answers, Database, Entries, Members, Scans
+from commit_miner.scanning.watching import past_of
+from commit_miner.store import Answers, Database, Entries, Members, Scans, Watches
 
 
 def scan(
@@ -39,14 +41,17 @@ def scan(
 
 
 def start(database: Database, source: Source, options: Options, engine: Engine) -> Scan:
-    earlier = earlier_work(database, source, options)
-    repository, shas = choose(source, database.clones, options, earlier)
+    past = past_of(database, source.name, options)
+    repository, shas, first = choose(source, database.clones, options, past)
     scans = Scans(database)
     with database.transaction():
         source_key = scans.source_key(source.name, source.web_url(repository))
         key, id_ = scans.create(source_key, asdict(options), engine.categories)
         Entries(database, key).add_pending(source_key, shas, reuse_key(options, engine))
-    return Scan(database, id_, engine)
+        Watches(database, options.watcher).begin(source.name, first)
+    started = Scan(database, id_, engine)
+    started.new_watches += [source.name] if past and not past.is_watched else []
+    return started
 
 
 def scan_fleet(
@@ -61,19 +66,35 @@ def scan_fleet(
     if isinstance(sources, str | os.PathLike):
         name, entries = str(Path(sources).absolute()), read_sources(sources)
     else:
-        name, entries = f"a fleet of {len(sources)}", list(map(os.fspath, sources))
+        name, entries = f"a fleet of {len(sources)}", parse_sources(map(os.fspath, sources))
     chosen = Options(**options).resolved()
-    if chosen.new or chosen.commits is not None:
-        raise MinerError("A fleet takes neither `new` nor named commits", "Use `scan` for those.")
+    if chosen.commits is not None:
+        raise MinerError("A fleet takes no named commits", "Use `scan` for those.")
     database = Database(data_dir)
-    engine, scans = _engine(database, chosen, filters), Scans(database)
+    return start_fleet(
+        database, name, entries, chosen, _engine(database, chosen, filters), scheduler
+    )
+
+
+def start_fleet(
+    database: Database,
+    name: str,
+    entries: Sequence[Listed],
+    options: Options,
+    engine: Engine,
+    scheduler: str | None,
+) -> Fleet:
     if scheduler and not engine.sends_code:
         Cluster(scheduler).close()  # One that cannot be reached must leave no empty scan.
-    typed = {name_of(entry): entry for entry in entries}
+    members, scans = defaultdict[str, list[Listed]](list), Scans(database)
+    for entry in entries:
+        members[entry.name].append(entry)
     with database.transaction():
-        key, id_ = scans.create(scans.source_key(name), asdict(chosen), engine.categories)
-        for member in typed:
-            Members(database, key).add(scans.source_key(member))
+        key, id_ = scans.create(scans.source_key(name), asdict(options), engine.categories)
+        for member, lines in members.items():
+            ranges = list(dict.fromkeys(line.revisions or "" for line in lines))
+            Members(database, key).add(scans.source_key(member), ranges)
+    typed = {member: lines[-1].text for member, lines in members.items()}
     return Fleet(database, id_, engine, scheduler, typed)
 
 

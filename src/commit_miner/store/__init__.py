@@ -7,6 +7,7 @@ from commit_miner.store.members import Members
 from commit_miner.store.reviews import Reviews
 from commit_miner.store.scans import ScanInfo, Scans
 from commit_miner.store.verdicts import Verdicts
+from commit_miner.store.watches import Watches
 
 __all__ = [
     "Answers",
@@ -18,4 +19,5 @@ __all__ = [
     "Scans",
     "StoreError",
     "Verdicts",
+    "Watches",
 ]

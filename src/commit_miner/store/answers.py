@@ -13,7 +13,8 @@ class Answers:
 
     def get(self, key: bytes) -> Mapping[str, float] | None:
         rows = self._database.query("SELECT json FROM answers WHERE key = ?", [key])
-        return orjson.loads(rows[0][0]) if rows else None
+        with self._database.decoding():
+            return orjson.loads(rows[0][0]) if rows else None
 
     def put(self, key: bytes, answers: Mapping[str, float]) -> None:
         with self._database.transaction() as sql:

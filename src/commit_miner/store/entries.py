@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from commit_miner.review import labels as rule
@@ -13,7 +14,7 @@ from commit_miner.store.database import Database
 
 FLAGGED = "entries.type IN ('Security fix', 'Security review')"  # As its index spells it.
 _ROWS_PER_INSERT = 10_000
-_OUTLINE = "entries.sha, entries.source, entries.type, entries.security, advisories, twin_of"
+_OUTLINE = "entries.sha, entries.source, entries.security, advisories, twin_of, entries.type"
 
 
 class Entries:
@@ -74,24 +75,27 @@ class Entries:
         table = "entries INDEXED BY flagged" if is_flagged else "entries"
         where = "".join(f" AND ({part})" for part in [*conditions, *[FLAGGED] * is_flagged])
         sql = f"SELECT position, {_OUTLINE}, labels FROM {table} WHERE scan = ?{where}"
-        for *outline, text in self._database.walk(sql, [self._scan, *values]):
-            yield self._entry(outline, outline[3], encoding.decode_words(text))
+        return self._database.walk(self._entry, sql, [self._scan, *values])
 
     def relabelled(self, threshold: float) -> Iterator[Entry]:
         """All of them, with the labels and Type that their scores give at another threshold."""
         sql = f"""SELECT position, {_OUTLINE}, scorer, scores, {encoding.LINES_READ} > 0
             FROM entries LEFT JOIN reviews ON reviews.key = review WHERE scan = ?"""
-        for *outline, key, scores, has_code in self._database.walk(sql, [self._scan]):
-            type_, labels = outline[3], tuple[str, ...]()
-            if type_ not in rule.UNLABELLED_TYPES and (scorer := self._context.scorer(key)):
-                reached = encoding.decode_scores(scorer, scores, threshold)
-                labels = rule.labels_of(reached, dict.fromkeys(reached, threshold))
-                type_ = rule.type_of(labels, reached, has_code=has_code)
-            yield self._entry(outline, type_, labels)
+        return self._database.walk(partial(self._relabelled, threshold), sql, [self._scan])
 
-    def _entry(self, outline: Sequence[Any], type_: str, labels: tuple[str, ...]) -> Entry:
-        position, sha, source, _, security, advisories, twin_of = outline
+    def _relabelled(self, threshold: float, row: Sequence[Any]) -> Entry:
+        *outline, type_, key, scores, has_code = row
+        labels = tuple[str, ...]()
+        if type_ not in rule.UNLABELLED_TYPES and (scorer := self._context.scorer(key)):
+            reached = encoding.decode_scores(scorer, scores, threshold)
+            labels = rule.labels_of(reached, dict.fromkeys(reached, threshold))
+            type_ = rule.type_of(labels, reached, has_code=has_code)
+        return self._entry((*outline, type_, encoding.encode_words(labels)))
+
+    def _entry(self, row: Sequence[Any]) -> Entry:
+        position, sha, source, security, advisories, twin_of, type_, labels = row
+        context, words = self._context, encoding.decode_words
         return Entry(
-            *(position, sha, self._context.sources[source], type_, labels, security),
-            *(self._context.verdicts.get(sha), encoding.decode_words(advisories), twin_of),
+            *(position, sha, context.sources[source], type_, words(labels), security),
+            *(context.verdicts.get(sha), words(advisories), twin_of),
         )

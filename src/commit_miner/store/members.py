@@ -13,6 +13,8 @@ class Member(NamedTuple):
     name: str
     is_surveyed: bool
     error: str | None
+    ranges: Sequence[str]
+    """Its commits are those of any of these. With none, the scan's options choose them."""
 
 
 class Members:
@@ -23,18 +25,21 @@ class Members:
     def all(self) -> list[Member]:
         """In the order of the list; empty for a scan of one repository."""
         rows = self._database.query(
-            """SELECT source, name, is_surveyed, error FROM members
+            """SELECT source, name, is_surveyed, error, ranges FROM members
             JOIN sources ON sources.key = source WHERE scan = ? ORDER BY members.rowid""",
             [self._scan],
         )
-        return [
-            Member(key, os.fsdecode(name), bool(done), error) for key, name, done, error in rows
-        ]
+        with self._database.decoding():
+            return [
+                Member(key, os.fsdecode(name), bool(done), error, json.loads(ranges))
+                for key, name, done, error, ranges in rows
+            ]
 
-    def add(self, source: int) -> None:
+    def add(self, source: int, ranges: Sequence[str]) -> None:
         with self._database.transaction() as sql:
             sql.execute(
-                "INSERT OR IGNORE INTO members VALUES (?, ?, 0, NULL)", [self._scan, source]
+                "INSERT OR IGNORE INTO members VALUES (?, ?, 0, NULL, ?)",
+                [self._scan, source, json.dumps(ranges)],
             )
 
     def set_error(self, source: int, error: str | None) -> None:

@@ -96,4 +96,39 @@ MIGRATIONS = [
     ALTER TABLE entries ADD COLUMN advisories TEXT NOT NULL DEFAULT '';
     ALTER TABLE entries ADD COLUMN twin_of TEXT;
     """,
+    """
+    ALTER TABLE members ADD COLUMN ranges TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE packages (  -- what an audit found out about each
+        scan INTEGER NOT NULL REFERENCES scans,
+        position INTEGER NOT NULL,
+        json BLOB NOT NULL,
+        PRIMARY KEY (scan, position)
+    ) WITHOUT ROWID;
+    CREATE TABLE watched (
+        name TEXT NOT NULL,
+        watcher TEXT NOT NULL,
+        sha TEXT NOT NULL,
+        is_first INTEGER NOT NULL DEFAULT 0,
+        is_reported INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (name, watcher, sha)
+    ) WITHOUT ROWID;
+    -- A watch starts at its source's first walk, and has reported what its completed runs held.
+    WITH runs AS (
+        SELECT scans.key, status, json_extract(options, '$.new') AS is_new,
+            json_extract(options, '$.commits') IS NULL AS is_walk,
+            rtrim(iif(CAST(name AS TEXT) LIKE 'http%', lower(name), name), '/') AS name
+        FROM scans JOIN sources ON sources.key = source
+    ), firsts AS (
+        SELECT min(key) FROM runs
+        WHERE is_walk AND key IN (SELECT scan FROM entries)
+            AND name IN (SELECT name FROM runs WHERE is_new)
+        GROUP BY name
+    )
+    INSERT INTO watched
+    SELECT name, value, sha, max(runs.key IN firsts),
+        max(iif(is_new, runs.status = 'completed', entries.status = 'complete'))
+    FROM runs JOIN entries ON scan = runs.key, json_each('["user", "agent"]')
+    WHERE is_new OR runs.key IN firsts
+    GROUP BY name, value, sha;
+    """,
 ]

@@ -88,22 +88,22 @@ class Reviews:
         """The sections saved with a commit's review, or None if there are none."""
         sql = "SELECT sections FROM evidence WHERE review = ?"
         rows = self._database.query(sql, [self._with_evidence.get(sha)])
-        return list(encoding.decode_evidence(rows[0][0])) if rows else None
+        with self._database.decoding():
+            return list(encoding.decode_evidence(rows[0][0])) if rows else None
 
     def at(self, positions: Iterable[int]) -> Iterator[Review]:
         """In the order given."""
         waiting = iter(positions)
         while page := list(islice(waiting, PAGE)):
-            rows = self._rows("position IN (SELECT value FROM json_each(?))", [json.dumps(page)])
-            yield from map(self._review, map({row[0]: row for row in rows}.get, page))
+            found = self._read("position IN (SELECT value FROM json_each(?))", [json.dumps(page)])
+            with self._database.decoding():
+                by_position = dict(zip(sorted(set(page)), found, strict=True))
+            yield from map(by_position.__getitem__, page)
 
     def _read(self, where: str, values: Sequence[object] = (), index: str = "") -> Iterator[Review]:
-        return map(self._review, self._rows(where, values, index))
-
-    def _rows(self, where: str, values: Sequence[object], index: str = "") -> Iterator[Any]:
         sql = f"""SELECT {_COLUMNS} FROM entries {index} LEFT JOIN reviews ON reviews.key = review
             WHERE scan = ? AND ({where})"""
-        return self._database.walk(sql, [self._scan, *values])
+        return self._database.walk(self._review, sql, [self._scan, *values])
 
     def _review(self, row: Any) -> Review:
         _, source, sha, status, type_, labels, released_in, advisories, twin_of, *rest = row

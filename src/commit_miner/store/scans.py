@@ -3,10 +3,11 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from commit_miner.errors import MinerError
@@ -22,6 +23,18 @@ _SELECT = """
     SELECT scans.key, id, name, started, status, options, categories, usage, totals, error
     FROM scans JOIN sources ON sources.key = source"""
 _NEWEST_FIRST = "ORDER BY started DESC, scans.key DESC"
+# Each table whose rows scans share, with the keys that are still in use.
+_SHARED = (
+    ("reviews", "key", "SELECT review FROM entries WHERE review IS NOT NULL"),
+    ("evidence", "review", "SELECT key FROM reviews"),
+    ("scorers", "key", "SELECT scorer FROM reviews WHERE scorer IS NOT NULL"),
+    ("sources", "key", "SELECT source FROM scans UNION SELECT source FROM members"),
+    ("links", "source", "SELECT key FROM sources"),
+)
+
+
+class NoSuchScan(MinerError):
+    """No saved scan has that id."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +79,11 @@ class Scans:
 
     def sources(self) -> dict[int, tuple[str, str | None]]:
         """Each source's name and forge page."""
-        rows = self._database.query("SELECT key, name, web_url FROM sources")
-        return {key: (os.fsdecode(name), web_url) for key, name, web_url in rows}
+        return self._database.gather(
+            lambda rows: {key: (os.fsdecode(name), web_url) for key, name, web_url in rows},
+            "SELECT key, name, web_url FROM sources",
+            [],
+        )
 
     def create(
         self, source: int, options: Mapping[str, Any], categories: Collection[str]
@@ -88,14 +104,7 @@ class Scans:
     @contextmanager
     def running(self, id_: str) -> Iterator[None]:
         """Hold the scan, so that nobody else works on it, then save its status and totals."""
-        from filelock import Timeout
-
-        try:
-            # `list` takes the lock for an instant, to see whether the scan is alive.
-            held = self._database.lock(id_).acquire(timeout=1)
-        except Timeout:
-            raise MinerError(f"Scan {id_[:8]} is still running", "Wait for it to end.") from None
-        with held:
+        with self._held(id_):
             self._set(id_, status="running", totals=None, error=None)
             try:
                 yield
@@ -117,25 +126,40 @@ class Scans:
         """Newest first."""
         where, values = ("WHERE name = ?", [os.fsencode(source)]) if source else ("", [])
         rows = self._database.query(f"{_SELECT} {where} {_NEWEST_FIRST}", values)
-        return list(map(self._info, rows))
+        with self._database.decoding():
+            return list(map(self._info, rows))
 
-    def find(self, name: str) -> ScanInfo:
-        """The scan with this id or unique prefix, or the newest for `latest`."""
+    def find(self, name: str, allows: Callable[[str], bool] = bool) -> ScanInfo:
+        """The scan with this id or unique prefix, or the newest for `latest`.
+
+        Scans of a source that `allows` refuses are as good as absent.
+        """
         prefix = name.strip().lower()
-        if prefix == "latest":
-            rows = self._database.query(f"{_SELECT} {_NEWEST_FIRST} LIMIT 1")
-        else:
-            rows = self._database.query(
-                f"{_SELECT} WHERE instr(id, ?) = 1 LIMIT 2", [prefix or " "]
-            )
+        start, most = ("", 1) if prefix == "latest" else (prefix or " ", 2)
+        rows = self._database.gather(
+            lambda found: list(islice((r for r in found if allows(os.fsdecode(r[2]))), most)),
+            f"{_SELECT} WHERE instr(id, ?) = 1 {_NEWEST_FIRST}",
+            [start],
+        )
         if len(rows) > 1:
             raise MinerError(f"Several scans start with {name}", "Type more of the id.")
         if not rows:
-            raise MinerError(
+            raise NoSuchScan(
                 f"No scan {name!r} in {self._database.folder}",
                 "`commit-miner list` shows saved scans, and `commit-miner scan` makes one.",
             )
-        return self._info(rows[0])
+        with self._database.decoding():
+            return self._info(rows[0])
+
+    def forget(self, info: ScanInfo) -> None:
+        """Delete a scan, and the reviews, diffs and sources that only it used."""
+        with self._held(info.id), self._database.transaction() as sql:
+            for table in ("entries", "holders", "members", "packages"):
+                sql.execute(f"DELETE FROM {table} WHERE scan = ?", [info.key])
+            sql.execute("DELETE FROM scans WHERE key = ?", [info.key])
+            for table, column, users in _SHARED:
+                sql.execute(f"DELETE FROM {table} WHERE {column} NOT IN ({users})")
+        self._database.shrink()
 
     def links(self, source: int) -> list[Link]:
         sql = "SELECT sha, kind, target FROM links WHERE source = ? ORDER BY rowid"
@@ -145,6 +169,15 @@ class Scans:
         with self._database.transaction() as sql:
             rows = [(source, *link) for link in links]
             sql.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", rows)
+
+    def _held(self, id_: str) -> AbstractContextManager[object]:
+        from filelock import Timeout
+
+        try:
+            # `list` takes the lock for an instant, to see whether the scan is alive.
+            return self._database.lock(id_).acquire(timeout=1)
+        except Timeout:
+            raise MinerError(f"Scan {id_[:8]} is still running", "Wait for it to end.") from None
 
     def _close(self, id_: str, unfinished_status: str, error: str | None = None) -> None:
         [(key,)] = self._database.query("SELECT key FROM scans WHERE id = ?", [id_])
@@ -191,6 +224,8 @@ class Scans:
     def _is_held(self, id_: str) -> bool:
         from filelock import Timeout
 
+        if not self._database.is_writable:
+            return False
         try:
             with self._database.lock(id_).acquire(blocking=False):
                 return False

@@ -13,6 +13,7 @@ from commit_miner.scanning.fleet import tasks
 from commit_miner.scanning.fleet.cluster import Cluster
 from commit_miner.scanning.fleet.tasks import Failed, Part, Survey, Surveyed
 from commit_miner.scanning.loop import Scan
+from commit_miner.scanning.watching import past_of
 from commit_miner.store import Database, Members
 from commit_miner.store.members import Member
 from commit_miner.tuning import cores
@@ -78,10 +79,7 @@ class Fleet(Scan):
         surveys, found = list[Survey](), dict[str, Surveyed]()
         for member in waiting:
             try:
-                links = self._scans.links(member.source)
-                surveys.append(
-                    Survey(self._source(member), self._options, self._database.clones, links)
-                )
+                surveys.append(self._survey_of(member))
             except MinerError as error:
                 found[member.name] = Surveyed(member.name, error=str(error))
         # A path means this machine's folder, whatever a worker has by that name.
@@ -96,6 +94,12 @@ class Fleet(Scan):
                     yield {}
         self._record_in_order(waiting, found)
 
+    def _survey_of(self, member: Member) -> Survey:
+        past = past_of(self._database, member.name, self._options)
+        self.new_watches += [member.name] if past and not past.is_watched else []
+        where = (self._source(member), self._options, self._database.clones)
+        return Survey(*where, self._scans.links(member.source), member.ranges, past)
+
     def _record_in_order(self, waiting: list[Member], found: dict[str, Surveyed]) -> None:
         """A shared commit belongs to the first repository of the list that holds it."""
         while waiting and waiting[-1].name in found:
@@ -108,6 +112,7 @@ class Fleet(Scan):
             with self._database.transaction():
                 self._scans.source_key(member.name, result.web_url)
                 self._scans.add_links(member.source, result.links)
+                self._watches.begin(member.name, result.watch_starts_with)
                 own = self._members.claim(member.source, result.shas)
                 self.done += self._entries.add_pending(member.source, own, self._reuse_key)
                 self.total += len(own)
@@ -149,4 +154,5 @@ class Fleet(Scan):
                 yield Part(source, self._options, clones, positions, engine)
 
     def _source(self, member: Member) -> Source:
-        return Source.parse(self._typed.get(member.name, member.name))
+        source = Source.parse(self._typed.get(member.name, member.name))
+        return replace(source, may_prompt=False)  # Workers have no terminal.

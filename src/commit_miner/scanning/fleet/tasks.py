@@ -12,6 +12,7 @@ from commit_miner.history.reverts import Link
 from commit_miner.review.records import Review
 from commit_miner.scanning.choosing import choose, reverts_since
 from commit_miner.scanning.options import Options
+from commit_miner.scanning.watching import Past
 from commit_miner.store.database import folders
 
 
@@ -30,6 +31,8 @@ class Task:
 @dataclass(frozen=True)
 class Survey(Task):
     known_links: Sequence[Link]
+    ranges: Sequence[str]
+    past: Past | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Surveyed:
     shas: Sequence[str] = ()
     links: Sequence[Link] = ()
     web_url: str | None = None
+    watch_starts_with: Sequence[str] = ()
     error: str | None = None
 
 
@@ -61,9 +65,11 @@ Done = dict[int, Review]
 def survey(task: Survey) -> Iterator[Surveyed]:
     """Fetch a repository and select its commits."""
     try:
-        repository, shas = choose(task.source, task.cache, task.options)
+        repository, shas, first = choose(
+            task.source, task.cache, task.options, task.past, task.ranges
+        )
         links = reverts_since(repository, task.options, shas, task.known_links)
-        yield Surveyed(task.source.name, shas, links, task.source.web_url(repository))
+        yield Surveyed(task.source.name, shas, links, task.source.web_url(repository), first)
     except (MinerError, OSError) as error:
         yield Surveyed(task.source.name, error=str(error))
 
