@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from commit_miner.history import Commit, Repository, read_commits
-from commit_miner.trace.missing.fingerprints import fingerprint
+from commit_miner.history.fingerprints import fingerprint
 from commit_miner.trace.words import likeness
 
 MOST_PER_REPOSITORY = 20

@@ -8,9 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from commit_miner.history import Commit, Repository, read_commits, read_headers
+from commit_miner.history import Commit, Repository, citations, read_commits, read_headers
 from commit_miner.history.objects import read_blobs
-from commit_miner.trace import citations
 
 _ID = re.compile(r"\b[0-9a-f]{7,64}\b")
 _CURL_ROW = re.compile(r'"[\w.-]+\.html\|([\d.]+)\|([\d.]+)\|[^|]*\|(CVE-[\d-]+)')

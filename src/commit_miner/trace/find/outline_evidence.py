@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from heapq import nlargest
 
+from commit_miner.history.fingerprints import title_of
 from commit_miner.trace.advisories.records import Advisory
 from commit_miner.trace.find.query import Query, Rarity
 from commit_miner.trace.find.timeline import Timeline
-from commit_miner.trace.missing.fingerprints import title_of
 
 _DAY = 86_400
 _YEAR = 365.25 * _DAY

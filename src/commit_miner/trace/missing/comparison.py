@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from commit_miner.history import Commit, read_commits
+from commit_miner.history.fingerprints import fingerprint
 from commit_miner.trace.missing.edits import Standing
-from commit_miner.trace.missing.fingerprints import fingerprint
 from commit_miner.trace.missing.matching import Branch, How, Match, assign
 from commit_miner.trace.missing.novelty import Novelty
 from commit_miner.trace.missing.picking import Applies, Fit, Picker

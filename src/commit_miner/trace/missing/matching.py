@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass
 from typing import Literal
 
+from commit_miner.history.fingerprints import Fingerprint
 from commit_miner.trace.missing.edits import Standing
-from commit_miner.trace.missing.fingerprints import Fingerprint
 from commit_miner.trace.words import likeness
 
 How = Literal[

@@ -6,8 +6,8 @@ Only the first is safe to call not applicable, so any sign of descent from older
 import re
 
 from commit_miner.history import Commit, FileChange
+from commit_miner.history.fingerprints import main_files
 from commit_miner.trace.missing.edits import HEADING, Edit, edits_of
-from commit_miner.trace.missing.fingerprints import main_files
 from commit_miner.trace.missing.tip import Tip
 
 _ADDED = re.compile(rb"\n\+[ \t]*(.{16,})")

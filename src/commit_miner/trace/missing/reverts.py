@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from commit_miner.history import Repository
+from commit_miner.history.fingerprints import Fingerprint
 from commit_miner.history.reverts import Fate, Link, fates, find_links
-from commit_miner.trace.missing.fingerprints import Fingerprint
 from commit_miner.trace.missing.sides import Entry
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from posixpath import basename, commonprefix
 
 from commit_miner.history import Commit, Repository
+from commit_miner.history.fingerprints import main_files
 from commit_miner.history.objects import read_blobs, read_tree
 from commit_miner.trace.missing.edits import Standing, edits_of, padded
-from commit_miner.trace.missing.fingerprints import main_files
 
 _CACHE_BYTES = 48 << 20
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from commit_miner.history import Commit, Repository, git, read_commits, read_headers
+from commit_miner.history import Commit, Repository, citations, git, read_commits, read_headers
 from commit_miner.history.presence import Objects
-from commit_miner.trace import citations
 from commit_miner.trace.origin.content import ContentCheck
 from commit_miner.trace.origin.graph import Graph
 

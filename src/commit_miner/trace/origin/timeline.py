@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from commit_miner.history import Commit, Repository, git, read_headers
+from commit_miner.history import Commit, Repository, citations, git, read_headers
 from commit_miner.history.presence import State
-from commit_miner.trace import citations
 from commit_miner.trace.origin.content import ContentCheck
 from commit_miner.trace.origin.graph import Graph
 from commit_miner.trace.origin.mentions import find_mentions

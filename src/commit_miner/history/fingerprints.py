@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from commit_miner.history import Commit, FileChange, Role
-from commit_miner.trace import citations
+from commit_miner.history import Commit, FileChange, Role, citations
 
 _MOST_LINES = 1500
 _CODE_KEPT = 10_000
