@@ -1,8 +1,8 @@
 """How long `find`, `missing` and `origin` take from the command line, start-up included.
 
-    python -m benchmarks.trace_speed MIRRORS PAIRS.csv DATABASE...
+    python -m benchmarks.trace_speed MIRRORS PAIRS.csv LABELS DATABASE...
 
-MIRRORS holds each repository as `OWNER+NAME/repo`; PAIRS.csv and DATABASE are as for
+MIRRORS holds each repository as `OWNER+NAME/repo`; PAIRS.csv, LABELS and DATABASE are as for
 `benchmarks.origin` and `benchmarks.find`. Memory is the peak of the largest process.
 """
 
@@ -19,7 +19,7 @@ from pathlib import Path
 from training.trace.advisories import cases, index, open_mirror
 from training.trace.pairs import labelled
 
-ADVISED = ("rclone/rclone", "gohugoio/hugo")
+ADVISED = ("gogs/gogs", "matrix-org/synapse")
 BRANCHES = (
     ("containerd/containerd", "main", "release/1.5"),
     ("systemd/systemd-stable", "main~700", "v254-stable"),
@@ -48,15 +48,15 @@ def report(name: str, runs: Sequence[tuple[float, float, int, int]]) -> None:
     print(f"median CPU {statistics.median(cpu):.1f} s, {max(memory)} MB", flush=True)
 
 
-def main(mirrors: Path, pairs: Path, databases: list[Path]) -> None:
-    linked = index(databases)
+def main(mirrors: Path, pairs: Path, labels: Path, databases: list[Path]) -> None:
+    linked = index(sorted(labels.glob("*-fixes.csv")), databases)
     for name in ADVISED:
         repository = open_mirror(mirrors, name)
         size = repository.look_up("rev-list", "--count", "--branches", "--tags").strip()
         runs = []
-        for case in cases(repository, name, linked[name.partition("/")[2]])[:5]:
+        for case in cases(repository, name, linked[name])[:5]:
             with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-                print(case.text, file=file, flush=True)
+                print(case.text(), file=file, flush=True)
                 runs.append(run("find", repository.git_dir, file.name))
         report(f"find, {name}, {size} commits", runs)
     for name, upstream, branch in BRANCHES:
@@ -71,5 +71,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirrors", type=Path)
     parser.add_argument("pairs", type=Path)
+    parser.add_argument("labels", type=Path)
     parser.add_argument("databases", type=Path, nargs="+")
     main(**vars(parser.parse_args()))

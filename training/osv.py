@@ -8,8 +8,9 @@ from pathlib import Path
 
 import click
 
+from commit_miner.advisories.model import Advisory
+from commit_miner.advisories.reading import parse_advisory
 from commit_miner.errors import MinerError
-from commit_miner.trace.advisories.records import Advisory, parse_advisory
 
 _GITHUB = re.compile(r"https?://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/|$)")
 _LINKED = re.compile(_GITHUB.pattern + r"(?:pull/\d+/)?commits?/([0-9a-f]{7,40})\b")

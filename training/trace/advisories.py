@@ -1,27 +1,65 @@
 """Advisories whose fix is known, with everything that gives it away removed."""
 
-import json
+import csv
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import yaml
-
+from commit_miner.advisories.ids import find_ids
+from commit_miner.advisories.model import Advisory
+from commit_miner.advisories.reading import advisory_files, parse_advisory
+from commit_miner.errors import MinerError
 from commit_miner.history import Commit, Repository, read_commits
 from commit_miner.history.fingerprints import fingerprint
 from commit_miner.trace.words import likeness
 
 MOST_PER_REPOSITORY = 20
-_LINK = re.compile(r"github\.com/[\w.-]+/([\w.-]+)/(?:pull/\d+/)?commits?/([0-9a-f]{7,40})")
-_GIVEAWAYS = re.compile(r"https?://\S+|[.-]\d{14}-[0-9a-f]{12}|\b(?=\d*[a-f])[0-9a-f]{7,40}\b|#\d+")
+_HELD_OUT = Path(__file__).parent.with_name("held-out.txt")
+_COMMIT_IDS = re.compile(r"[.-]\d{14}-[0-9a-f]{12}|\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
+_LINKS = re.compile(r"https?://[^\s\"]+|#\d+")
 
 
 class Case(NamedTuple):
-    name: str
-    text: str
+    path: Path
     fixes: frozenset[str]
+
+    def text(self) -> str:
+        """The record as its file has it, without links, commit ids or issue numbers."""
+        return _COMMIT_IDS.sub("", re.sub(r"https?://[^\s\"'\\]+|#\d+", "", self._whole()))
+
+    def advisory(self, keep_tickets: bool = False) -> Advisory:
+        """Likewise, but links to issues and pull requests may stay."""
+        whole = parse_advisory(self._whole())
+        text = _COMMIT_IDS.sub("", whole.text if keep_tickets else _LINKS.sub("", whole.text))
+        links = [link for link in whole.links if keep_tickets and not _COMMIT_IDS.search(link)]
+        return replace(whole, text=text, links=tuple(links), commits=(), introducers=())
+
+    def _whole(self) -> str:
+        return self.path.read_text(encoding="utf-8")
+
+
+class Sample(NamedTuple):
+    name: str
+    repository: Repository
+    cases: list[Case]
+
+
+def samples(mirrors: Path, labels: Path, databases: Sequence[Path], split: str) -> Iterator[Sample]:
+    """Each mirrored repository of the split `train`, `dev` or `held-out` that has a known fix."""
+    with (labels / "security-repos.csv").open(encoding="utf-8", newline="") as file:
+        splits = {row["repo"].lower(): row["split"] for row in csv.DictReader(file)}
+    splits |= dict.fromkeys(_HELD_OUT.read_text(encoding="utf-8").lower().split(), "held-out")
+    known = index(sorted(labels.glob("*-fixes.csv")), databases)
+    for folder in sorted(mirrors.glob("*+*")):
+        name = folder.name.lower().replace("+", "/")
+        if name in known and splits.get(name, "train") == split:
+            repository = open_mirror(mirrors, folder.name)
+            if chosen := cases(repository, name, known[name]):
+                yield Sample(name, repository, chosen)
 
 
 def open_mirror(mirrors: Path, name: str) -> Repository:
@@ -29,36 +67,45 @@ def open_mirror(mirrors: Path, name: str) -> Repository:
     return Repository.open(mirrors / name.replace("/", "+") / "repo")
 
 
-def index(databases: Sequence[Path]) -> dict[str, dict[Path, set[str]]]:
-    """The commits that each OSV file links, by the last part of the repository's name."""
-    linked: dict[str, dict[Path, set[str]]] = {}
-    for path in sorted(path for folder in databases for path in folder.rglob("*-*-*.*")):
-        for name, sha in _LINK.findall(path.read_text(encoding="utf-8")):
-            linked.setdefault(name.lower(), {}).setdefault(path, set()).add(sha)
-    return linked
+def index(tables: Sequence[Path], databases: Sequence[Path]) -> dict[str, list[Case]]:
+    """By repository, the records whose fixes are in tables of `repo,sha,advisory`."""
+    fixes = defaultdict[str, dict[str, set[str]]](lambda: defaultdict(set))
+    for table in tables:
+        with table.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                fixes[row["advisory"]][row["repo"].lower()].add(row["sha"])
+    found = defaultdict[str, list[Case]](list)
+    for path in (path for folder in databases for path in advisory_files(folder)):
+        text = path.read_text(encoding="utf-8", errors="replace")
+        shas = defaultdict[str, set[str]](set)
+        for name in _ids(text) if any(name in fixes for name in find_ids(text)) else ():
+            for repository, own in fixes.get(name, {}).items():
+                shas[repository] |= own
+        for repository, own in shas.items():
+            found[repository].append(Case(path, frozenset(own)))
+    return found
 
 
-def cases(repository: Repository, name: str, linked: dict[Path, set[str]]) -> list[Case]:
-    """A seeded sample, so that no one project decides a figure."""
-    found = list({case.fixes: case for case in _cases(repository, linked)}.values())
-    return random.Random(name).sample(found, min(len(found), MOST_PER_REPOSITORY))
+def _ids(text: str) -> Sequence[str]:
+    try:
+        advisory = parse_advisory(text)
+    except MinerError:
+        return ()
+    return () if advisory.withdrawn else advisory.ids
 
 
-def _cases(repository: Repository, linked: dict[Path, set[str]]) -> Iterator[Case]:
+def cases(repository: Repository, name: str, known: Sequence[Case]) -> list[Case]:
+    """A seeded sample with no fix twice, so that no one project or flaw decides a figure."""
     reachable = set(repository.look_up("rev-list", "--branches", "--tags", "HEAD").split())
-    for path, names in linked.items():
-        record = yaml.load(path.read_text(encoding="utf-8"), yaml.CBaseLoader)
-        fixes = reachable.intersection(repository.find_commits(sorted(names)))
-        if fixes and "withdrawn" not in record:
-            yield Case(record["id"], json.dumps(_blinded(record)), frozenset(fixes))
-
-
-def _blinded(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _blinded(value) for key, value in node.items() if key != "references"}
-    if isinstance(node, list):
-        return [_blinded(x) for x in node if not (isinstance(x, dict) and x.get("type") == "GIT")]
-    return _GIVEAWAYS.sub("", node)
+    names = sorted({sha for case in known for sha in case.fixes})
+    full = dict(zip(names, repository.find_commits(names), strict=True))
+    found, taken = list[Case](), set[str]()
+    for case in random.Random(name).sample(list(known), len(known)):
+        fixes = reachable.intersection(map(full.get, case.fixes))
+        if fixes and fixes.isdisjoint(taken):
+            found.append(Case(case.path, frozenset(fixes)))
+            taken |= fixes
+    return found[:MOST_PER_REPOSITORY]
 
 
 def same_change(

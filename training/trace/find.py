@@ -1,63 +1,88 @@
 """Fit the weights of `find`.
 
-    python -m training.trace.find MIRRORS DATABASE...
+    python -m training.trace.find MIRRORS LABELS DATABASE...
 
-Each DATABASE is a folder of OSV records. No repository here is one that `benchmarks.find` uses.
+LABELS is a folder with `security-repos.csv` and tables of fixes named `*-fixes.csv`. Each DATABASE
+is a folder of advisories. Every repository in MIRRORS is used but the dev and held-out ones.
 """
 
 import argparse
 import json
-from collections.abc import Iterator
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from commit_miner.history import Repository, read_commits
-from commit_miner.trace.advisories.records import parse_advisory
-from commit_miner.trace.find.search import Search
+import numpy as np
+
+from commit_miner.trace.find.diffs import Diffs
+from commit_miner.trace.find.finder import Finder
+from commit_miner.trace.find.scoring import tabulate, with_relative
 from commit_miner.trace.ranking import WEIGHTS
-from training.trace.advisories import Case, cases, index, open_mirror, same_change
-from training.trace.fitting import Choice, fit
+from commit_miner.trace.words import likeness, stems
+from training.trace.advisories import Case, Sample, samples
+from training.trace.network import Example, Settings, fit
 
-UNSEEN = """go-vikunja/vikunja stacklok/minder hashicorp/go-getter caddyserver/caddy drakkan/sftpgo
-coredns/coredns jupyter/notebook dpgaspar/Flask-AppBuilder lxml/lxml wagtail/wagtail
-chainguard-dev/apko"""
-SEEN = """usememos/memos argoproj/argo-cd openbao/openbao helm/helm containerd/containerd
-OliveTin/OliveTin openfga/openfga gofiber/fiber minio/minio modoboa/modoboa vantage6/vantage6
-OctoPrint/OctoPrint aio-libs/aiohttp pallets/werkzeug twisted/twisted janeczku/calibre-web"""
-"""The embedded model was trained on these, so its scores there get a bonus weight of their own."""
-
-MODEL_EVIDENCE = ("security", "security_lead", "cwe")
-# Links are removed from the training records, so the worth of having one is set and not learnt.
-# Some records link a release by mistake, which must not teach that releases win.
-PRIOR = {"linked": 12.0, "pull": 4.0, "has_code": 1.5, "only_announces": -1.5, "says_release": -1.0}
-PENALTY = 2.5
+_SAME_LINES = 0.7
+_COMMON_WORD = 0.0105
 
 
-def choices(repository: Repository, case: Case, is_seen: bool) -> Iterator[Choice]:
-    leads = Search(repository, parse_advisory(case.text)).leads()
-    shas, rows = [lead.review.sha for lead in leads], [lead.evidence for lead in leads]
-    for row in rows if is_seen else ():
-        row.update({f"seen_{name}": row[name] for name in MODEL_EVIDENCE if name in row})
-    same = same_change(repository, case.fixes, read_commits(repository, shas, first_parent=True))
-    linked, alike = ([at for at, sha in enumerate(shas) if sha in x] for x in (case.fixes, same))
-    yield Choice(rows, linked or alike, 0.5)
-    yield Choice(rows, alike, 0.5)
-    # The same list without its fix teaches when to say that nothing is convincing.
-    yield Choice([row for at, row in enumerate(rows) if at not in alike], (), 0.1)
+class Listed(NamedTuple):
+    names: list[str]
+    table: np.ndarray
+    linked: np.ndarray
+    same: np.ndarray
 
 
-def main(mirrors: Path, databases: list[Path]) -> None:
-    linked, found = index(databases), list[Choice]()
-    for name in (UNSEEN + " " + SEEN).split():
-        repository = open_mirror(mirrors, name)
-        for case in cases(repository, name, linked[name.partition("/")[2].lower()]):
-            found += choices(repository, case, name in SEEN.split())
-    weights = {k: v for k, v in fit(found, PENALTY, PRIOR).items() if not k.startswith("seen_")}
-    (WEIGHTS / "find.json").write_text(json.dumps(weights, indent=1) + "\n")
-    print(f"Fitted on {len(found) // 3} advisories")
+def lists(sample: Sample) -> Iterator[Listed]:
+    """Each advisory's shortlist. Some link only a release or a test, which would teach those."""
+    finder, diffs = Finder(sample.repository, sample.name), Diffs(sample.repository)
+    for case in sample.cases:
+        fixes = [diff.lines for diff in diffs.read(sorted(case.fixes))]
+        if not any(fixes):
+            continue
+        keep_tickets = zlib.crc32(case.path.name.encode()) % 4 == 0
+        leads = finder.search(case.advisory(keep_tickets)).leads()
+        linked = np.array([lead.sha in case.fixes for lead in leads])
+        alike = np.array([max(likeness(lead.diff.lines, fix) for fix in fixes) for lead in leads])
+        changes = np.array([lead.change for lead in leads])
+        same = np.isin(changes, changes[linked | (alike >= _SAME_LINES)])
+        names = sorted({name for lead in leads for name in lead.evidence} - {"linked"})
+        yield Listed(names, tabulate([lead.evidence for lead in leads], names), linked, same)
+
+
+def common_words(cases: Sequence[Case]) -> dict[str, float]:
+    """The share of advisories that has each common stem."""
+    counts = Counter(root for case in cases for root in stems(case.advisory().text))
+    shares = {root: count / len(cases) for root, count in sorted(counts.items())}
+    return {root: round(share, 3) for root, share in shares.items() if share > _COMMON_WORD}
+
+
+def example(listed: Listed, names: list[str]) -> Example:
+    table = np.zeros((len(listed.table), len(names)))
+    table[:, [names.index(name) for name in listed.names]] = listed.table
+    return Example(with_relative(table, names), listed.linked, listed.same)
+
+
+def main(mirrors: Path, labels: Path, databases: list[Path]) -> None:
+    chosen = list(samples(mirrors, labels, databases, "train"))
+    words = common_words([case for sample in chosen for case in sample.cases])
+    (WEIGHTS / "advisory-words.json").write_text(json.dumps(words, separators=(",", ":")) + "\n")
+    found = [listed for sample in chosen for listed in lists(sample)]
+    names = sorted({name for listed in found for name in listed.names})
+    network = fit([example(listed, names) for listed in found], names, Settings())
+    saved = {
+        part: value if part == "names" else np.round(value, 3).tolist()
+        for part, value in network._asdict().items()
+    }
+    (WEIGHTS / "find.json").write_text(json.dumps(saved, separators=(",", ":")) + "\n")
+    print(f"Fitted on {len(found):,} advisories of {len(chosen)} repositories")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirrors", type=Path)
+    parser.add_argument("labels", type=Path)
     parser.add_argument("databases", type=Path, nargs="+")
     main(**vars(parser.parse_args()))

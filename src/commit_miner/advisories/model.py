@@ -63,6 +63,7 @@ class Advisory:
     withdrawn: str = ""
     """Empty while it stands; else a phrase such as `withdrawn on 2024-01-31` or `rejected`."""
     published: float | None = None
+    """The earliest date on which it says the flaw was made public, in Unix seconds."""
     cwes: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     """Functions and files that the record lists."""

@@ -13,9 +13,12 @@ _ADVISORY_CHARS = 500_000
 
 class FindArguments(EngineArguments):
     source: SourceName = "."
-    advisory: str | None = Field(None, description="An OSV or CVE JSON 5 record, or plain text.")
+    advisory: str | None = Field(
+        None, description="A record (OSV, CVE, NVD, GitHub, CSAF) or text."
+    )
     path: str | None = Field(None, description="A file that holds the advisory instead.")
     limit: int = Field(5, ge=1, le=50)
+    fixed_in: list[str] = Field([], max_length=20, description="Replaces its fixed versions.")
     any_project: bool = Field(False, description="Search even if the advisory names another.")
 
     def check(self, limits: Limits) -> None:

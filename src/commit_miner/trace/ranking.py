@@ -1,4 +1,4 @@
-"""Turning each candidate's evidence into a share of belief."""
+"""From each candidate's evidence to a probability, under fitted weights."""
 
 import json
 import math
@@ -12,7 +12,7 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 @cache
 def weights(name: str) -> Evidence:
-    """Fitted by `python -m training.trace`."""
+    """A table that `training.trace.find` or `training.trace.origin` wrote."""
     loaded: Evidence = json.loads((WEIGHTS / f"{name}.json").read_bytes())
     return loaded
 

@@ -47,8 +47,19 @@ def likeness(one: Set[object], other: Set[object]) -> float:
     return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
 
 
+def words_in(text: bytes) -> set[bytes]:
+    return set(text.translate(_BREAKS).split())
+
+
+@lru_cache(maxsize=1 << 16)
+def terms_of_word(word: bytes) -> frozenset[str]:
+    """A term is a stem, or `=` and a whole word in lower case."""
+    name = word[:80].decode(errors="replace")
+    return stems_of_name(name) | {stem(name.lower()), f"={name.lower()}"}
+
+
 class Spotter:
-    """Finds a few terms in much text. A term is a stem, or `=` and a lower-case identifier."""
+    """Finds a few terms in much text."""
 
     def __init__(self, terms: Set[str]) -> None:
         self._terms = terms
@@ -56,11 +67,11 @@ class Spotter:
         self._hits: dict[bytes, frozenset[str]] = {}
 
     def __call__(self, text: bytes) -> frozenset[str]:
-        words = set(text.translate(_BREAKS).split())
+        return self.among(words_in(text))
+
+    def among(self, words: set[bytes]) -> frozenset[str]:
         for word in words - self._seen:
             self._seen.add(word)
-            name = word[:80].decode(errors="replace")
-            whole = name.lower()
-            if terms := (stems_of_name(name) | {stem(whole), f"={whole}"}) & self._terms:
+            if terms := terms_of_word(word) & self._terms:
                 self._hits[word] = terms
-        return frozenset().union(*map(self._hits.__getitem__, words & self._hits.keys()))
+        return frozenset().union(*map(self._hits.__getitem__, self._hits.keys() & words))

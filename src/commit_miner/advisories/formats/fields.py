@@ -85,7 +85,7 @@ def advisory(
         summary=summary or whole.strip().partition("\n")[0][:120],
         affected=affected,
         withdrawn=withdrawn,
-        published=next(filter(None, map(_time, dates)), None),
+        published=min(filter(None, map(_time, dates)), default=None),
         cwes=_unique(f"CWE-{int(n)}" for n in _CWES.findall(" ".join((*cwes, whole)))),
         symbols=_unique(symbols),
         links=links,

@@ -25,7 +25,7 @@ def read(record: object) -> Advisory:
         summary=text(record, "summary"),
         affected=(_affected(entry, repository) for entry in entries),
         withdrawn=withdrawn or "withdrawn" * (text(record, "state") == "withdrawn"),
-        dates=texts(record, "published_at", "publishedAt"),
+        dates=texts(record, "published_at", "publishedAt", "nvd_published_at"),
         cwes=texts(record, "cwes.cwe_id", "cwe_ids", "cwes.nodes.cweId"),
         symbols=texts(entries, "vulnerable_functions"),
         links=texts(record, "references", "references.url"),

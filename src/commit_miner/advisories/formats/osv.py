@@ -19,7 +19,7 @@ def read(record: object) -> Advisory:
         summary=text(record, "summary"),
         affected=map(_affected, values(record, "affected")),
         withdrawn=withdrawn_on(texts(record, "withdrawn")),
-        dates=texts(record, "published"),
+        dates=texts(record, "published", "database_specific.nvd_published_at"),
         cwes=texts(
             record,
             "database_specific.cwe_ids",

@@ -1,150 +1,124 @@
-"""What diffs and the engine's scores say of the shortlisted commits."""
+"""How well each diff matches an advisory, as a whole and file by file."""
 
 import math
-import re
-from collections import defaultdict
-from collections.abc import Sequence, Set
-from posixpath import basename
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from commit_miner.history import Commit, Role
-from commit_miner.review.records import Review
-from commit_miner.trace.advisories.records import IDS, normal_id
-from commit_miner.trace.find.query import Query, Rarity
-from commit_miner.trace.paths import is_manifest
+from commit_miner.trace.find.diffs import Diff, FileWords
+from commit_miner.trace.find.query import Query, file_name, idf, total
 
-_READ = 30_000
-_SHARED = ("window", "names_it", "private_fork", "says_security", "message", "message_repair")
-_COMPARED = ("message", "subject", "changed", "around", "notes", "symbols", "security")
-_CHANGED = re.compile(rb"\n[+-](.*)")
-_HEADINGS = re.compile(rb"^@@ [^@]*@@ (.*)|^[ +-]\s*(?:def|func|function|fn) (.*)", re.M)
+Terms = frozenset[str]
 
 
-class Reading(NamedTuple):
-    """The advisory's terms in each part of a diff, and its size."""
+class Match(NamedTuple):
+    """The advisory's terms in each part of a file's change."""
 
-    paths: frozenset[str]
-    changed: frozenset[str]
-    around: frozenset[str]
-    functions: frozenset[str]
-    notes: frozenset[str]
-    """In what it adds to tests and documents."""
-    files: frozenset[str]
-    """The files that both the advisory and the diff name."""
-    ids: frozenset[str]
-    lines: int
-    change: int | None
-    """Equal for a commit, its backports and the merge that brings it in alone."""
-    shape: dict[str, float]
+    path: Terms
+    added: Terms
+    removed: Terms
+    around: Terms
+    functions: Terms
 
+    @classmethod
+    def of(cls, file: FileWords, query: Query) -> "Match":
+        path = query.terms_in(file.path.encode())
+        return cls(path, *map(query.terms_in.among, file[2:]))
 
-def read_diff(commit: Commit, query: Query) -> Reading:
-    source = [file for file in commit.files if file.role is Role.SOURCE]
-    code = [file for file in source if not is_manifest(file.path)]
-    notes = [file for file in commit.files if file.role in (Role.TEST, Role.DOCS)]
-    patch = b"".join(file.patch[: _READ // 3] for file in code[:40])[:_READ]
-    noted = b"".join(file.patch[: _READ // 4] for file in notes[:20])[:_READ]
-    noted = b"\n".join(_CHANGED.findall(noted))
-    changed = b"\n".join(_CHANGED.findall(patch))
-    added, removed = sum(file.added for file in code), sum(file.removed for file in code)
-    return Reading(
-        paths=query.terms_in(" ".join(file.path for file in code[:40]).encode()),
-        changed=query.terms_in(changed),
-        around=query.terms_in(patch),
-        functions=query.terms_in(b" ".join(map(b"".join, _HEADINGS.findall(patch)))),
-        notes=query.terms_in(noted),
-        files=frozenset(query.files.intersection(basename(file.path) for file in code)),
-        ids=frozenset(map(normal_id, IDS.findall((noted + changed).decode(errors="replace")))),
-        lines=added + removed,
-        change=hash(tuple(sorted(changed.split()))) if changed else None,
-        shape={
-            "has_code": bool(code),
-            "only_manifests": bool(source) and not code,
-            "has_tests": bool(code) and any(file.role is Role.TEST for file in notes),
-            "tiny": 0 < added + removed <= 2,
-            "lines": math.log1p(added + removed) / 3,
-            "huge": max(0, math.log((added + removed + 1) / 300)),
-            "files": math.log1p(len(commit.files)) / 2,
-            "adds": (added - removed) / (added + removed + 2),
-        },
-    )
+    @classmethod
+    def joined(cls, matches: Sequence["Match"]) -> "Match":
+        parts = ([match[at] for match in matches] for at in range(len(cls._fields)))
+        return cls(*(Terms().union(*part) for part in parts))
 
 
-def diff_evidence(
-    readings: Sequence[Reading], query: Query, in_messages: Rarity, ids: Sequence[str]
-) -> list[dict[str, float]]:
-    in_diffs = Rarity(reading.around | reading.notes | reading.paths for reading in readings)
-    worth = {stem: n * in_diffs[stem] * in_messages[stem] for stem, n in query.prose.items()}
-    scale = math.sqrt(sum(worth.values()) + 0.3)
-    worth |= {term: in_diffs[term] * in_messages[term] for term in query.joined}
+class DiffEvidence:
+    """A term counts for more, the fewer of these diffs and of all messages hold it."""
 
-    def prose(terms: frozenset[str]) -> float:
-        return math.fsum(worth.get(term, 0) for term in terms) / scale
-
-    def evidence(reading: Reading) -> dict[str, float]:
-        # A large diff meets any advisory's words by chance.
-        damping = (1 + min(reading.lines, 1000) / 40) ** -0.35
-        matches = {
-            "paths": prose(reading.paths) * damping,
-            "changed": prose(reading.changed) * damping,
-            "around": prose(reading.around) * damping,
-            "functions": prose(reading.functions) * damping,
-            "notes": prose(reading.notes) * damping,
-            "changed_code": in_diffs.of(reading.changed & query.code) * damping,
-            "around_code": in_diffs.of((reading.around | reading.paths) & query.code) * damping,
-            "notes_code": in_diffs.of(reading.notes & query.code) * damping,
-            "symbols": in_diffs.of(reading.functions & query.symbols) * damping,
-            "changed_repair": in_diffs.of(reading.changed & query.repairs) * damping,
-            "notes_repair": in_diffs.of(reading.notes & query.repairs) * damping,
+    def __init__(
+        self, diffs: Sequence[Diff], query: Query, in_messages: dict[str, float], ids: Sequence[str]
+    ) -> None:
+        self._diffs, self._query, self._ids = diffs, query, set(ids)
+        self._files = [[Match.of(file, query) for file in diff.code] for diff in diffs]
+        self.matches = [Match.joined(files) for files in self._files]
+        counts = Counter(term for whole in self.matches for term in whole.around | whole.path)
+        own = {term: idf(counts[term], len(diffs)) for term in query.terms}
+        self._prose = {
+            term: query.prose.get(term, 1) * own[term] * in_messages[term]
+            for term in query.prose.keys() | query.joined
         }
-        names_it = not reading.ids.isdisjoint(ids)
+        self._code = {term: own[term] ** 2 for term in query.code | query.symbols}
+        self._repair = {term: own[term] ** 2 for term in query.repairs}
+        self._scale = math.sqrt(total(self._prose, query.prose) + 0.3)
+        # What no diff holds, such as a reporter's name, says nothing against any of them.
+        self._findable = total(self._prose, counts) + 0.3
+        self._findable_code = total(self._code, counts) + 0.3
+        self._touching = Counter(file.path for diff in diffs for file in diff.code)
+
+    def of(self, at: int) -> dict[str, float]:
+        diff, whole, query = self._diffs[at], self.matches[at], self._query
+        damping = _damping(sum(file.lines for file in diff.code))
+        tests, notes = query.terms_in.among(diff.tests), query.terms_in.among(diff.notes)
+        changed, everywhere = whole.added | whole.removed, whole.around | whole.path
+
+        def prose(terms: Terms, damping: float = damping) -> float:
+            return math.sqrt(total(self._prose, terms) / self._scale * damping)
+
+        def rare(worth: dict[str, float], terms: Iterable[str], damping: float = damping) -> float:
+            return math.sqrt(total(worth, terms) * damping)
+
+        pairs = list(zip(diff.code, self._files[at], strict=True))
+        by_file = [prose(m.around | m.path, _damping(file.lines)) for file, m in pairs] or [0]
+        by_path = [prose(match.path, 1) for _, match in pairs] or [0]
+        named = [naming(file.path, query) for file in diff.code] or [0]
+        is_named = not self._ids.isdisjoint(diff.ids)
         return {
-            **{name: math.sqrt(value) for name, value in matches.items()},
-            **reading.shape,
-            "cover": prose(reading.around | reading.paths | reading.notes) / scale * damping,
-            "named_file": bool(reading.files),
-            "diff_names_it": names_it and reading.lines > 0,
-            "diff_names_another": bool(reading.ids) and not names_it,
+            **diff.shape,
+            "paths": prose(whole.path),
+            "changed": prose(changed),
+            "new_words": prose(whole.added - whole.removed),
+            "removed": prose(whole.removed),
+            "around": prose(whole.around),
+            "functions": prose(whole.functions),
+            "title_in_diff": prose(everywhere & query.title),
+            "tests": prose(tests, _damping(len(diff.tests) // 3)),
+            "notes": prose(notes, _damping(len(diff.notes) // 3)),
+            "cover": total(self._prose, everywhere | tests) / self._findable * damping,
+            "best_file": max(by_file),
+            "mean_file": sum(by_file) / len(by_file),
+            "best_path": max(by_path),
+            "mean_path": sum(by_path) / len(by_path),
+            "changed_code": rare(self._code, changed),
+            "around_code": rare(self._code, everywhere),
+            "function_code": rare(self._code, whole.functions),
+            "tests_code": rare(self._code, tests | notes),
+            "code_cover": total(self._code, everywhere) / self._findable_code,
+            "symbols": rare(self._code, whole.functions & query.symbols),
+            "added_repair": rare(self._repair, whole.added),
+            "new_repair": rare(self._repair, whole.added - whole.removed),
+            "tests_repair": rare(self._repair, tests | notes),
+            "named_file": max(named),
+            "named_share": sum(named) / len(named),
+            "named_alone": max(
+                (n / self._touching[f.path] for n, f in zip(named, diff.code, strict=False)),
+                default=0,
+            ),
+            "in_package": any(not query.folders.isdisjoint(f.path.split("/")) for f in diff.code),
+            "diff_names_it": is_named and bool(diff.code),
+            "only_announces": is_named and not diff.code,
+            "diff_names_another": bool(diff.ids) and not is_named,
         }
 
-    return list(map(evidence, readings))
+
+def naming(path: str, query: Query) -> float:
+    """How surely the advisory names a file: by path, by name, as a class, or as a plain word."""
+    if any(f"/{path}".endswith(f"/{name.lstrip('./')}") for name in query.files):
+        return 1
+    name = file_name(path)
+    if any(file.rpartition("/")[2] == path.rpartition("/")[2] for file in query.files):
+        return 0.8
+    return 0.7 if name in query.identifiers else 0.3 * (name in query.names)
 
 
-def score_evidence(review: Review, cwes: Set[str]) -> dict[str, float]:
-    """The security score is taken against the engine's own cutoff, so its scale can change."""
-    if review.scorer is None or "security_fix" not in review.probabilities:
-        return {}
-    lead = _logit(review.probabilities["security_fix"]) - _logit(
-        review.scorer.cutoffs["security_fix"]
-    )
-    ranks = [rank for rank, cwe in enumerate(review.cwe_ranking) if cwe in cwes]
-    return {"security": max(-6, min(lead, 3)) / 3 + 1, "cwe": 1 / (1 + ranks[0]) if ranks else 0}
-
-
-def share_among_copies(candidates: Sequence[dict[str, float]], readings: Sequence[Reading]) -> None:
-    """What is known of one copy of a change holds for the others."""
-    copies: defaultdict[object, list[dict[str, float]]] = defaultdict(list)
-    for at, (candidate, reading) in enumerate(zip(candidates, readings, strict=True)):
-        copies[reading.change or (at,)].append(candidate)
-    for group in copies.values():
-        shared = {f"any_{name}": max(one.get(name, 0) for one in group) for name in _SHARED}
-        for candidate in group:
-            candidate.update(shared, copies=math.log(len(group)))
-            # Release notes name the advisory and repeat its words without being its fix.
-            if not candidate["has_code"]:
-                candidate["only_announces"] = candidate["names_it"] + candidate["notes"]
-
-
-def add_leads(candidates: Sequence[dict[str, float]]) -> None:
-    """How each stands against the best of the likely ones, whatever the advisory's length."""
-    likely = [c for c in candidates if c.get("window") or c.get("guessed_window")] or candidates
-    for name in _COMPARED:
-        best = max((candidate.get(name, 0) for candidate in likely), default=0)
-        for candidate in candidates:
-            candidate[f"{name}_lead"] = (
-                min(max(candidate.get(name, 0), 0) / max(best, 0.3), 1.2) ** 3
-            )
-
-
-def _logit(probability: float) -> float:
-    return math.log((probability + 1e-6) / (1 - probability + 1e-6))
+def _damping(lines: int) -> float:
+    """A large diff meets any advisory's words by chance."""
+    return math.pow(1 + min(lines, 1000) / 40, -0.35)

@@ -1,19 +1,17 @@
 """Whether an advisory is about this repository at all."""
 
 import re
+from functools import cached_property
 from posixpath import basename
 from typing import Literal
 
+from commit_miner.advisories.model import Advisory, Affected
 from commit_miner.history import Repository
 from commit_miner.history.objects import read_blobs, read_tree
-from commit_miner.trace.advisories.records import Advisory
+from commit_miner.trace.paths import declares_package
 
-Kinship = Literal["own", "mentioned", "stranger", "unstated"]
+Relation = Literal["own", "mentioned", "unrelated", "unstated"]
 
-_MANIFEST = re.compile(
-    r"(^|/)(go\.mod|package\.json|composer\.json|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)"
-    r"|pom\.xml|[^/]+\.gemspec|configure\.ac|CMakeLists\.txt|meson\.build)$"
-)
 _DECLARED = re.compile(
     r"""(?:^module\s+ | \bname["']?\s*[:=]\s*["']? | ^\s{0,4}<artifactId>
     | (?:AC_INIT|project)\(\W*) ([\w@./-]+)""",
@@ -23,24 +21,56 @@ _MOST_MANIFESTS = 200
 _STANDARD_LIBRARY = {"stdlib", "toolchain"}  # Go's database names no repository for these.
 
 
-def kinship(advisory: Advisory, repository: Repository, source: str) -> Kinship:
-    """`own` if a package that it names is the repository, one of its folders or a package in it."""
-    wanted = {_short(name) for name in advisory.packages} - _STANDARD_LIBRARY - {""}
-    if not wanted:
-        return "unstated"
-    if _meets(wanted, {_short(source), _short(repository.origin or "")}):
-        return "own"
-    tree = read_tree(repository, repository.resolve("HEAD"))
-    manifests = sorted(filter(_MANIFEST.search, tree), key=len)[:_MOST_MANIFESTS]
-    readmes = [path for path in tree if path.lower().startswith("readme")]
-    blobs = read_blobs(repository, (tree[path] for path in (*manifests, *readmes)))
-    texts = [blob.decode(errors="replace") for blob in blobs.values()]
-    declared = {_short(name) for text in texts for name in _DECLARED.findall(text)}
-    folders = {_short(path.removeprefix("src/").partition("/")[0]) for path in tree if "/" in path}
-    if _meets(wanted, declared) or wanted & folders:
-        return "own"
-    everything = _plain(" ".join((*texts, *tree)))
-    return "mentioned" if any(name in everything for name in wanted) else "stranger"
+class Project:
+    """The names that a repository goes by."""
+
+    def __init__(self, repository: Repository, source: str) -> None:
+        self._repository = repository
+        self._names = {_short(source), _short(repository.origin or "")}
+
+    def relation(self, advisory: Advisory) -> Relation:
+        """`own` if a package that it names is the repository, or a folder or package in it."""
+        wanted = {_short(name) for name in advisory.packages} - _STANDARD_LIBRARY - {""}
+        if not wanted:
+            return "unstated"
+        if self._is_own(wanted):
+            return "own"
+        everything = _plain(" ".join((*self._texts, *self._tree)))
+        return "mentioned" if any(name in everything for name in wanted) else "unrelated"
+
+    def affected(self, advisory: Advisory) -> list[Affected]:
+        """Without the products that only bundle this one, whose versions are not its own."""
+        every = list(advisory.affected)
+        if len({one.name for one in every}) < 2:
+            return every
+        return [one for one in every if self._is_own({_short(one.name)} - {""})] or every
+
+    def _is_own(self, wanted: set[str]) -> bool:
+        return (
+            _meets(wanted, self._names)
+            or _meets(wanted, self._declared)
+            or not wanted.isdisjoint(self._folders)
+        )
+
+    @cached_property
+    def _tree(self) -> dict[str, str]:
+        return read_tree(self._repository, self._repository.resolve("HEAD"))
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        manifests = sorted(filter(declares_package, self._tree), key=len)[:_MOST_MANIFESTS]
+        readmes = [path for path in self._tree if path.lower().startswith("readme")]
+        blobs = read_blobs(self._repository, (self._tree[path] for path in (*manifests, *readmes)))
+        return [blob.decode(errors="replace") for blob in blobs.values()]
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        return {_short(name) for text in self._texts for name in _DECLARED.findall(text)}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        tops = {path.removeprefix("src/").partition("/")[0] for path in self._tree if "/" in path}
+        return set(map(_short, tops))
 
 
 def _meets(wanted: set[str], known: set[str]) -> bool:

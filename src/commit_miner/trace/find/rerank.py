@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from commit_miner.advisories.model import Advisory
 from commit_miner.history import Commit, Role
 from commit_miner.judge import Noul, NoulAnswer, Tokens
 from commit_miner.judge.hosted import HostedJudge
 from commit_miner.judge.settings import Settings
 from commit_miner.redact import mask
-from commit_miner.trace.advisories.records import Advisory
 
 _TEXT = 6000
 _DIFF = 24_000

@@ -1,60 +1,58 @@
 """Which commit fixed an advisory."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from commit_miner.engines.embedded.engine import EmbeddedEngine
-from commit_miner.engines.options import EngineName
+from commit_miner.advisories.model import Advisory
+from commit_miner.advisories.reading import advisory_files, parse_advisories, parse_advisory
+from commit_miner.engines.factory import build_engine
+from commit_miner.engines.options import EngineName, EngineOptions
 from commit_miner.errors import MinerError
-from commit_miner.history import Repository, Source, read_commits
-from commit_miner.review.records import Review
-from commit_miner.scanning.options import Options
+from commit_miner.history import Source, read_commits
 from commit_miner.scanning.saved import DataDir
 from commit_miner.store.database import folders
 from commit_miner.tables import read_text
-from commit_miner.trace.advisories.records import Advisory, parse_advisory
-from commit_miner.trace.find.identity import Kinship, kinship
-from commit_miner.trace.find.search import Search
-from commit_miner.trace.find.timeline import MOST_COMMITS, Timeline, Window
+from commit_miner.trace.find.finder import Finder, OtherProject
+from commit_miner.trace.find.results import Candidate, Found, Skipped
 from commit_miner.trace.progress import Progress, silent
-from commit_miner.trace.ranking import shares, weights
 
 RERANKED = 8
-_CONVINCING = 0.5
+_ABOUT_THE_FOLDER = re.compile(r"readme|licen[cs]e|contributing|changelog", re.IGNORECASE)
 
-
-@dataclass(frozen=True)
-class Candidate:
-    review: Review
-    score: float
-    """The chance that this is the commit that the advisory would link."""
-    reasons: tuple[str, ...]
-
-    @property
-    def sha(self) -> str:
-        return self.review.sha
-
-
-@dataclass(frozen=True)
-class Found:
-    candidates: tuple[Candidate, ...]
-    """Best first."""
-    is_convincing: bool
-    windows: tuple[Window, ...]
-    """Where the advisory's versions point. Commits outside them were searched too."""
-    searched: int
-    """How many commits' messages were read."""
-    read: int
-    """How many commits' diffs were read."""
-    notes: tuple[str, ...]
-    cost: float | None
-    """In US dollars; None if the price is unknown."""
+Place = str | os.PathLike[str]
 
 
 def find_fix(
-    source: str | os.PathLike[str],
-    advisory: str | os.PathLike[str],
+    source: Place,
+    advisory: Place | Advisory,
+    *,
+    limit: int = 5,
+    fixed_in: str | Sequence[str] = (),
+    engine: EngineName = "local",
+    max_cost: float | None = None,
+    any_project: bool = False,
+    data_dir: DataDir = None,
+    on_notice: Callable[[str], None] = silent,
+    on_progress: Progress = silent,
+) -> Found:
+    """`advisory` is the text of a record or a description, or a `Path` to a file that holds it.
+
+    `fixed_in` replaces the advisory's own versions.
+    """
+    if not isinstance(advisory, Advisory):
+        advisory = parse_advisory(advisory if isinstance(advisory, str) else read_text(advisory))
+    _check(advisory)
+    versions = [fixed_in] if isinstance(fixed_in, str) else fixed_in
+    run = _Run(source, limit, EngineOptions(engine=engine, max_cost=max_cost), data_dir, on_notice)
+    return run.find(advisory, versions, any_project, on_progress)
+
+
+def find_fixes(
+    source: Place,
+    advisories: os.PathLike[str] | Iterable[Advisory],
     *,
     limit: int = 5,
     engine: EngineName = "local",
@@ -63,78 +61,79 @@ def find_fix(
     data_dir: DataDir = None,
     on_notice: Callable[[str], None] = silent,
     on_progress: Progress = silent,
-) -> Found:
-    """`advisory` is the text of a record or a description, or a `Path` to a file that holds it."""
-    record = parse_advisory(advisory if isinstance(advisory, str) else read_text(advisory))
-    reranker = None
-    if Options(limit=limit, engine=engine, max_cost=max_cost).resolved().engine != "local":
-        from commit_miner.trace.find.rerank import Reranker
-
-        reranker = Reranker(max_cost)
-    origin = Source.parse(source)
-    repository = origin.open(folders(data_dir)[1])
-    kin = "unstated" if any_project else kinship(record, repository, origin.name)
-    search = Search(repository, record)
-    kin = _check(record, repository, search.timeline, kin)
-    on_notice((reranker or EmbeddedEngine()).description)
-    leads = search.leads(on_progress)
-    scores = shares([lead.evidence for lead in leads], weights("find"))
-    ranked = sorted(zip(scores, leads, strict=True), key=lambda pair: -pair[0])
-    top = [
-        Candidate(lead.review, score, tuple(search.reasons(lead)))
-        for score, lead in ranked[: max(limit, RERANKED)]
-    ]
-    if reranker:
-        shas = [candidate.sha for candidate in top[:RERANKED]]
-        commits = list(read_commits(repository, shas, first_parent=True))
-        top = _reranked(top, reranker.chances(record, commits))
-    return Found(
-        tuple(top[:limit]),
-        kin != "mentioned" and sum(candidate.score for candidate in top[:3]) >= _CONVINCING,
-        tuple(search.timeline.windows.values()),
-        len(search.timeline.commits),
-        len(leads),
-        _notes(record, repository, search.timeline, kin),
-        reranker.cost if reranker else 0.0,
-    )
+) -> Iterator[Found | Skipped]:
+    """Like `find_fix` for each advisory in a folder, reading the history only once."""
+    run = _Run(source, limit, EngineOptions(engine=engine, max_cost=max_cost), data_dir, on_notice)
+    entries = list(_read(Path(advisories)) if isinstance(advisories, os.PathLike) else advisories)
+    if not entries:
+        raise MinerError("There is no advisory to search for", "Check the folder or the file.")
+    for at, entry in enumerate(entries):
+        on_progress(at, len(entries), "advisories")
+        if isinstance(entry, Skipped):
+            yield entry
+            continue
+        name = next(iter(entry.ids), entry.summary)
+        if entry.withdrawn:
+            yield Skipped(name, f"It was {entry.withdrawn}", False)
+            continue
+        try:
+            _check(entry)
+            yield run.find(entry, (), any_project, silent)
+        except MinerError as error:
+            yield Skipped(name, str(error), not isinstance(error, OtherProject))
 
 
-def _check(advisory: Advisory, repository: Repository, timeline: Timeline, kin: Kinship) -> Kinship:
-    """Refuse a search whose answer could only mislead."""
-    windows = timeline.windows.values()
-    is_whole = {timeline.release.get(sha) for sha in repository.cut_off}.isdisjoint(
-        timeline.windows
-    )
-    if repository.cut_off and not (is_whole and any(window.is_exact for window in windows)):
-        raise MinerError(
-            "This clone is shallow, so the fix may be among the commits that it lacks",
-            "Run `git fetch --unshallow --tags` in it.",
+def _read(folder: Path) -> Iterator[Advisory | Skipped]:
+    for path in advisory_files(folder) if folder.is_dir() else [folder]:
+        try:
+            if not _ABOUT_THE_FOLDER.fullmatch(path.stem):
+                yield from parse_advisories(read_text(path))
+        except MinerError as error:
+            yield Skipped(str(path), str(error), True)
+
+
+def _check(advisory: Advisory) -> None:
+    if re.search(r"[^\W\d]{3}", advisory.text) or advisory.commits:
+        return
+    if advisory.withdrawn:
+        name = next(iter(advisory.ids), "The advisory")
+        raise MinerError(f"{name} was {advisory.withdrawn.rstrip('.')}", "There is no fix to find.")
+    raise MinerError("The advisory describes nothing", "It needs a summary or details.")
+
+
+class _Run:
+    def __init__(
+        self,
+        source: Place,
+        limit: int,
+        options: EngineOptions,
+        data_dir: DataDir,
+        on_notice: Callable[[str], None],
+    ) -> None:
+        if limit < 1:
+            raise MinerError(f"A limit of {limit} lists nothing", "Give 1 or more.")
+        self._limit, self._reranker = limit, None
+        engine = build_engine(options)
+        if engine.sends_code:
+            from commit_miner.trace.find.rerank import Reranker
+
+            self._reranker = Reranker(options.max_cost)
+        parsed = Source.parse(source)
+        self._finder = Finder(parsed.open(folders(data_dir)[1]), parsed.name)
+        on_notice((self._reranker or engine).description)
+
+    def find(
+        self, advisory: Advisory, fixed_in: Sequence[str], any_project: bool, progress: Progress
+    ) -> Found:
+        if not self._reranker:
+            return self._finder.find(advisory, self._limit, fixed_in, any_project, progress)
+        found = self._finder.find(
+            advisory, max(self._limit, RERANKED), fixed_in, any_project, progress
         )
-    if any(not commit.ids.isdisjoint(advisory.ids) for commit in timeline.commits.values()):
-        return "own"
-    if kin == "stranger":
-        raise MinerError(
-            f"The advisory is about {advisory.packages[0]}, which this repository never names",
-            "Check the source. If the code was copied or renamed, add --any-project.",
-        )
-    return "own" if kin == "mentioned" and any(window.is_exact for window in windows) else kin
-
-
-def _notes(
-    advisory: Advisory, repository: Repository, timeline: Timeline, kin: Kinship
-) -> tuple[str, ...]:
-    tagged = {window.claim for window in timeline.windows.values() if window.is_exact}
-    untagged = [version for version in advisory.fixed if f"fixed in {version}" not in tagged]
-    notes = {
-        f"The advisory is about {', '.join(advisory.packages[:3])}, which this repository "
-        "only mentions: it may be a dependency.": kin == "mentioned",
-        f"No tag matches version {', '.join(untagged[:5])}.": untagged,
-        "The advisory gives no version.": not advisory.fixed and not advisory.last_affected,
-        "This clone is shallow: older commits were not searched.": repository.cut_off,
-        f"Only the newest {MOST_COMMITS:,} commits were searched.": len(timeline.commits)
-        >= MOST_COMMITS,
-    }
-    return tuple(note for note, holds in notes.items() if holds)
+        shas = [candidate.sha for candidate in found.candidates[:RERANKED]]
+        commits = list(read_commits(self._finder.repository, shas, first_parent=True))
+        top = _reranked(found.candidates, self._reranker.chances(advisory, commits))
+        return replace(found, candidates=tuple(top[: self._limit]), cost=self._reranker.cost)
 
 
 def _reranked(top: Sequence[Candidate], chances: Sequence[float]) -> list[Candidate]:

@@ -1,23 +1,27 @@
 """Gathering the evidence for each commit that might be an advisory's fix."""
 
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from commit_miner.engines.embedded.reviewer import review_commits
-from commit_miner.history import Repository
-from commit_miner.review.records import Review
-from commit_miner.trace.advisories.records import Advisory
-from commit_miner.trace.find import diff_evidence as diffs
-from commit_miner.trace.find.outline_evidence import OutlineEvidence
+import numpy as np
+
+from commit_miner.advisories.model import Advisory
+from commit_miner.trace.find.copies import same_changes
+from commit_miner.trace.find.diff_evidence import DiffEvidence, Match, naming
+from commit_miner.trace.find.diffs import Diff, Diffs
+from commit_miner.trace.find.messages import Messages
+from commit_miner.trace.find.outline import Outline
 from commit_miner.trace.find.query import Query
-from commit_miner.trace.find.timeline import Timeline
+from commit_miner.trace.find.shortlist import shortlist
+from commit_miner.trace.find.windows import Versions
 from commit_miner.trace.progress import Progress, silent
-from commit_miner.trace.reading import read_ahead
 
 _SHOWN_WORDS = 5
 _FLAGS = {
     "linked": "the advisory links it",
-    "pull": "its subject has the number of a pull request or issue that the advisory links",
+    "ticket": "its message has the number of a pull request or issue that the advisory gives",
     "names_it": "its message names the advisory",
     "merge_names_it": "its merge names the advisory",
     "diff_names_it": "its diff names the advisory",
@@ -26,69 +30,123 @@ _FLAGS = {
     "says_security": "its subject speaks of security",
     "has_tests": "it changes tests with the code",
 }
+_SHARED = """window guessed_window names_it ticket private_fork says_security message subject_share
+message_repair message_alarm mainline near_published"""
 
 
 @dataclass(frozen=True)
 class Lead:
-    review: Review
+    sha: str
+    change: int
+    """Equal for a commit, its merge and its backports."""
     evidence: dict[str, float]
-    reading: diffs.Reading
+    diff: Diff
+    match: Match
 
 
 class Search:
-    def __init__(self, repository: Repository, advisory: Advisory) -> None:
-        self._repository, self._advisory = repository, advisory
-        self._query = Query(advisory)
-        self.timeline = Timeline(repository, advisory, self._query)
-        self._outline = OutlineEvidence(advisory, self._query, self.timeline)
+    def __init__(
+        self, outline: Outline, diffs: Diffs, advisory: Advisory, versions: Versions
+    ) -> None:
+        self._outline, self._diffs = outline, diffs
+        self._advisory, self.versions = advisory, versions
+        self.query = Query(advisory)
+        self.messages = Messages(advisory, self.query, outline, versions)
 
     def leads(self, progress: Progress = silent) -> list[Lead]:
-        """A merge stands for its branch here: advisories often name one as the fix."""
-        shas, query = self._outline.shortlist(), self._query
-        readings: list[diffs.Reading] = []
-        reviews: dict[str, Review] = {}
-        with read_ahead(self._repository, shas, first_parent=True) as batches:
-            for batch in batches:
-                readings += (diffs.read_diff(commit, query) for commit in batch)
-                reviews |= {one.sha: one for one in review_commits(batch, explain=False)}
-                progress(len(readings), len(shas), "reading diffs")
-        in_diffs = diffs.diff_evidence(readings, query, self._outline.rarity, self._advisory.ids)
-        leads = [
-            Lead(
-                reviews[sha],
-                self._outline.of(sha) | found | diffs.score_evidence(reviews[sha], query.cwes),
-                reading,
-            )
-            for sha, found, reading in zip(shas, in_diffs, readings, strict=True)
+        outline, messages = self._outline, self.messages
+        commits = shortlist(outline, self._diffs, self.query, messages, self.versions)
+        shas, diffs = [outline.shas[commit] for commit in commits], list[Diff]()
+        for diff in self._diffs.read(shas):
+            diffs.append(diff)
+            progress(len(diffs), len(shas), "reading diffs")
+        in_diffs = DiffEvidence(diffs, self.query, messages.idf, self._advisory.ids)
+        rows = [
+            messages.evidence(commit, diffs[at].message) | in_diffs.of(at) | self._place(commit)
+            for at, commit in enumerate(commits)
         ]
-        diffs.share_among_copies([lead.evidence for lead in leads], readings)
-        diffs.add_leads([lead.evidence for lead in leads])
-        return leads
+        changes = same_changes(outline, commits, diffs)
+        self._add_copies(commits, rows, changes)
+        return list(map(Lead, shas, changes, rows, diffs, in_diffs.matches))
 
-    def reasons(self, lead: Lead) -> Iterator[str]:
-        timeline, review, reading = self.timeline, lead.review, lead.reading
-        yield from (reason for name, reason in _FLAGS.items() if lead.evidence.get(name))
-        at = timeline.release.get(review.sha, len(timeline.tags))
-        released = (
-            f"first released in {timeline.tags[at].name}" if timeline.tags[at:] else "in no release"
-        )
+    def _place(self, commit: int) -> dict[str, float]:
+        versions = self.versions
+        timeline, at = versions.place_of(commit)
+        evidence: dict[str, float] = {
+            "untagged": at < 0,
+            "too_early": 0 <= at < timeline.first_affected,
+            "has_versions": bool(versions.windows),
+            "has_exact_version": any(window.is_exact for window in versions.windows),
+            "has_date": bool(self._advisory.published),
+        }
+        if not versions.windows:
+            return evidence
+        evidence["from_release"] = math.log1p(self.messages.from_release[commit] / 3) / 2
         if window := timeline.windows.get(at):
-            yield f"{released} (the advisory says {window.claim})"
+            later = np.count_nonzero(timeline.positions[:commit] == at)
+            return evidence | {
+                "window" if window.is_exact else "guessed_window": 1,
+                "window_size": math.log1p(window.size) / 4,
+                "commits_to_release": math.log1p(later) / 4,
+                "highest_window": at == max(timeline.windows) and len(timeline.windows) > 1,
+            }
+        following = timeline.windows.get(at + 1) if at >= 0 else None
+        return evidence | {
+            "release_before": bool(following),
+            # A release of a commit or two often only mends the one that had the fix.
+            "before_small": 3 / (2 + following.size) if following else 0,
+            "release_after": at - 1 in timeline.windows,
+            "after_every_window": at > max(timeline.windows, default=at),
+        }
+
+    def _add_copies(
+        self, commits: Sequence[int], rows: Sequence[dict[str, float]], changes: Sequence[int]
+    ) -> None:
+        """What is known of one copy of a change holds for the others."""
+        groups = defaultdict[int, list[int]](list)
+        for at, change in enumerate(changes):
+            groups[change].append(at)
+        for group in groups.values():
+            shared = {f"any_{n}": max(rows[at].get(n, 0) for at in group) for n in _SHARED.split()}
+            inside = (commits[at] for at in group if self.versions.inside[commits[at]])
+            windows = len({self.versions.place_of(commit)[1] for commit in inside})
+            first = min(self._outline.times[commits[at]] for at in group)
+            for at in group:
+                rows[at] |= shared | {
+                    "copies": math.log(len(group)),
+                    "in_several_windows": windows > 1,
+                    "window_share": windows / max(len(self.versions.windows), 1),
+                    "later_copy": self._outline.times[commits[at]] > first,
+                }
+
+    def release(self, lead: Lead) -> str | None:
+        """The tag of the first release that has it."""
+        timeline, at = self.versions.place_of(self._outline.index[lead.sha])
+        return timeline.releases[at].tag if 0 <= at < len(timeline.releases) else None
+
+    def reasons(self, copies: Sequence[Lead]) -> Iterator[str]:
+        """Why a change is listed. The first of its copies stands for it."""
+        lead = copies[0]
+        for name, reason in _FLAGS.items():
+            if any(copy.evidence.get(name) for copy in copies):
+                yield reason
+        timeline, at = self.versions.place_of(self._outline.index[lead.sha])
+        place = f"first released in {tag}" if (tag := self.release(lead)) else "in no release"
+        window = timeline.windows.get(at)
+        if window and window.name:
+            yield f"{place} (the advisory says {window.claim})"
         else:
-            yield released + ", outside the advisory's versions" * bool(timeline.windows)
+            is_inside = lead.evidence["any_window"] or lead.evidence["any_guessed_window"]
+            is_outside = any(window.name for window in self.versions.windows) and not is_inside
+            yield place + ", outside the advisory's versions" * is_outside
+        match, spellings = lead.match, self.query.spellings()
         parts = {
-            "message": timeline.commits[review.sha].terms,
-            "diff": reading.changed | reading.functions | reading.paths,
+            "message": self.query.terms_in(lead.diff.message.encode()),
+            "diff": match.added | match.removed | match.functions | match.path,
         }
         for part, terms in parts.items():
-            rarest = sorted(terms, key=lambda term: (-self._outline.rarity[term], term))
-            words = dict.fromkeys(filter(None, map(self._query.spelling.get, rarest)))
-            if words:
-                yield f"its {part} shares: {', '.join(list(words)[:_SHOWN_WORDS])}"
-        yield from (
-            f"it changes {name}, which the advisory names" for name in sorted(reading.files)
-        )
-        if (chance := review.probabilities.get("security_fix")) is not None:
-            cwe = next((cwe for cwe in review.cwe_ranking[:2] if cwe in self._query.cwes), None)
-            yield f"security score {chance:.2f}" + (f", and {cwe} fits both" if cwe else "")
-        yield from review.warnings
+            rarest = sorted(terms, key=lambda term: (-self.messages.worth[term], term))
+            if words := list(dict.fromkeys(filter(None, map(spellings.get, rarest)))):
+                yield f"its {part} shares: {', '.join(words[:_SHOWN_WORDS])}"
+        named = [file.path for file in lead.diff.code if naming(file.path, self.query) > 0.5]
+        yield from (f"it changes {path}, which the advisory names" for path in named[:3])

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from commit_miner.trace.advisories.records import Advisory
+from commit_miner.advisories.model import Advisory
 from commit_miner.trace.words import stems
 
 

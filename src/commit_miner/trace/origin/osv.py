@@ -9,7 +9,7 @@ from commit_miner.store.scans import now
 from commit_miner.trace.origin.ranges import BEGINNING, RangeBuilder
 from commit_miner.trace.origin.run import Origin
 
-_SCHEMA_VERSION = "1.9.2"
+SCHEMA_VERSION = "1.9.2"
 _MOST_CAUSES = 20
 UNKNOWN_REPOSITORY = "https://repository.invalid/"
 """OSV requires a URL, and a local path is not for publishing."""
@@ -23,7 +23,7 @@ def draft_record(origins: Sequence[Origin]) -> dict[str, Any]:
     """
     first = origins[0].fix
     return {
-        "schema_version": _SCHEMA_VERSION,
+        "schema_version": SCHEMA_VERSION,
         "id": f"x_MINER-{first.sha[:12]}",
         "modified": now(),
         # A message may name other advisories too, so these are not claimed as aliases.
