@@ -15,7 +15,7 @@ import numpy as np
 
 from commit_miner.judge import Choice, ChoiceAnswer, NoulAnswer
 from commit_miner.judge.calls.inputs import choice_with_none
-from commit_miner.judge.calls.results import Bounds, Gate
+from commit_miner.judge.calls.results import ActionThresholds, YesNoThresholds
 from commit_miner.judge.offline import files
 from commit_miner.judge.offline.answering import Answerer
 from training.judge.rows import load_encoders, read_tasks
@@ -44,12 +44,12 @@ def judge(answerer, row, add_none, clock):
     seconds, answer, caution = clock() - start, answers["q"], cautions.get("q")
     if isinstance(answer, NoulAnswer):
         said, probability = answer.noul >= 0.5, max(answer.noul, 1 - answer.noul)
-        acts = Gate().action(2 * probability - 1, caution) == "act"
-        decides = Bounds().verdict(answer.noul, caution) != "uncertain"
+        acts = ActionThresholds().action(2 * probability - 1, caution) == "act"
+        decides = YesNoThresholds().verdict(answer.noul, caution) != "uncertain"
     else:
         likeliest, probability = max(answer.probabilities.items(), key=lambda item: item[1])
         said = answer.choice if isinstance(answer, ChoiceAnswer) else int(likeliest)
-        acts = decides = Gate().action(answer.confidence, caution) == "act"
+        acts = decides = ActionThresholds().action(answer.confidence, caution) == "act"
     return Outcome(said == row.answer, probability, acts, decides, usage.input_tokens, seconds)
 
 

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from commit_miner.cli import cli
 from tests.repos import Repo
-from tests.simulator.fixtures import simulator  # noqa: F401
+from tests.simulator.fixtures import chat, simulator  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 def data_dir(tmp_path, monkeypatch):
     """Each test has its own store, and neither a key nor the user's settings."""
     for name in set(os.environ) - {"JEV_LOCAL_MODELS"}:
-        if name.startswith(("TYPESAFE_", "JEV_")):
+        if name.startswith(("TYPESAFE_", "JEV_", "OPENAI_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("JEV_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("JEV_KEY_FILE", str(tmp_path / "no-key"))

@@ -10,7 +10,7 @@ from commit_miner.judge.calls import blocking
 @pytest.fixture(autouse=True)
 def _settings_read_afresh():
     yield
-    blocking._background.cache_clear()
+    blocking._judgments.cache_clear()
 
 
 def test_the_library_works_inside_a_running_loop(simulator):

@@ -9,8 +9,8 @@ import pytest
 from jevcompat import mock
 
 from commit_miner.judge import Choice, JudgeError, Noul, Score
-from commit_miner.judge.hosted import HostedJudge
-from commit_miner.judge.settings import Settings
+from commit_miner.judge.jev.judge import JevJudge
+from commit_miner.judge.jev.settings import JevSettings
 
 QUESTIONS = {
     "the kind": Choice("Which?", {"Fix": "A repair", "Café": None, "none": None}),
@@ -41,7 +41,7 @@ def test_the_simulator_meets_every_must(simulator):
 def server():
     config = mock.MockConfig(key="test", busy_every=20)
     with mock.Running(config) as running:
-        yield config, Settings(base_url=running.url)
+        yield config, JevSettings(base_url=running.url)
 
 
 @pytest.mark.parametrize("fault", [None, *mock.FAULTS])
@@ -51,7 +51,7 @@ def test_a_fault_gives_its_error_or_does_no_harm(server, monkeypatch, fault):
     monkeypatch.setenv("TYPESAFE_API_KEY", "test")
 
     async def outcome():
-        judge = HostedJudge(settings)
+        judge = JevJudge(settings)
         try:
             return (await judge.ask({"text": "Check the length"}, QUESTIONS)).answers.keys()
         except JudgeError as error:

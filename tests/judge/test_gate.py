@@ -5,7 +5,7 @@ import pytest
 
 from commit_miner.judge import JudgeError
 from commit_miner.judge.gate import Gate, Priority
-from commit_miner.judge.settings import Settings
+from commit_miner.judge.jev.settings import JevSettings
 
 
 class Clock(selectors.DefaultSelector):
@@ -48,7 +48,7 @@ def calls(gate, count, **details):
 
 
 def test_priority_then_arrival_decides(play):
-    gate, first, later = Gate(Settings(workers=1)), Priority.FIRST, Priority.LATER
+    gate, first, later = Gate(JevSettings(workers=1)), Priority.FIRST, Priority.LATER
     arrivals = [later, later, first, later, first]
     starts = play(lambda: scene(*(call(gate, 1, priority) for priority in arrivals)))
     assert sorted(range(5), key=starts.__getitem__) == [0, 2, 4, 1, 3]
@@ -60,7 +60,7 @@ async def scene(*parts):
 
 def test_a_wave_cuts_once_and_recovery_needs_time_and_successes(play):
     async def story():
-        gate = Gate(Settings())
+        gate = Gate(JevSettings())
         await calls(gate, 8, seconds=0.1, pause=0)
         assert gate.limit == 6
         await calls(gate, 40, seconds=0.1)
@@ -81,7 +81,7 @@ def test_a_wave_cuts_once_and_recovery_needs_time_and_successes(play):
 
 def test_overload_pauses_everyone_and_spaces_the_next_starts(play):
     async def story():
-        gate = Gate(Settings())
+        gate = Gate(JevSettings())
         refused = await call(gate, pause=3)
         first, second = await calls(gate, 2, seconds=1)
         assert first - refused >= 3
@@ -92,14 +92,14 @@ def test_overload_pauses_everyone_and_spaces_the_next_starts(play):
 
 @pytest.mark.parametrize("rate", [{"requests_per_second": 10}, {"tokens_per_second": 5000}])
 def test_a_rate_is_kept_and_used_in_full(play, rate):
-    gate = Gate(Settings(**rate))
+    gate = Gate(JevSettings(**rate))
     starts = play(lambda: scene(*(call(gate, 0.2, tokens=500) for _ in range(301))))
     assert 29.4 <= max(starts) - min(starts) <= 30.1
 
 
 def test_a_cancelled_call_gives_up_its_place(play):
     async def story():
-        gate = Gate(Settings(workers=1))
+        gate = Gate(JevSettings(workers=1))
         await gate.enter(gate.ticket(Priority.FIRST, 0))
         admitted, queued, last = (asyncio.create_task(call(gate)) for _ in range(3))
         await asyncio.sleep(1)
@@ -114,7 +114,7 @@ def test_a_cancelled_call_gives_up_its_place(play):
 
 def test_closing_lets_calls_in_flight_finish_and_refuses_the_rest(play):
     async def story():
-        gate, refusal = Gate(Settings(workers=1)), JudgeError("billing", "No credit")
+        gate, refusal = Gate(JevSettings(workers=1)), JudgeError("billing", "No credit")
         outcomes = asyncio.gather(call(gate, 5), call(gate), return_exceptions=True)
         await asyncio.sleep(1)
         gate.close(refusal)

@@ -5,8 +5,8 @@ from email.utils import formatdate
 import pytest
 
 from commit_miner.judge import Choice, JudgeError, Noul, Score
-from commit_miner.judge.hosted import HostedJudge
-from commit_miner.judge.settings import Settings
+from commit_miner.judge.jev.judge import JevJudge
+from commit_miner.judge.jev.settings import JevSettings
 from tests.simulator import TRANSIENT, Simulator
 from tests.simulator.faults import Refusal
 
@@ -20,12 +20,12 @@ MIXED = {
 
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
-    monkeypatch.setattr("commit_miner.judge.hosted._FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("commit_miner.judge.client._FIRST_BACKOFF", 0.001)
 
 
 def using(work, **settings):
     async def run():
-        judge = HostedJudge(Settings.from_env(**settings))
+        judge = JevJudge(JevSettings.from_env(**settings))
         try:
             return await work(judge)
         finally:
@@ -71,9 +71,9 @@ def test_a_path_prefix_is_kept(simulator, monkeypatch, ending):
 
 
 def test_models_are_listed_in_either_form(simulator):
-    assert [model.name for model in using(HostedJudge.models)] == ["jev-latest", "jev-preview"]
+    assert [model.name for model in using(JevJudge.models)] == ["jev-latest", "jev-preview"]
     simulator.list_models = lambda _: {"object": "list", "data": [{"id": "own"}]}
-    assert [model.name for model in using(HostedJudge.models)] == ["own"]
+    assert [model.name for model in using(JevJudge.models)] == ["own"]
 
 
 @pytest.mark.parametrize(

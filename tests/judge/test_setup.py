@@ -5,7 +5,7 @@ import pytest
 
 from commit_miner.judge import Choice, JudgeError, Noul, Score, find_key, key_file
 from commit_miner.judge.answers import parse_answer
-from commit_miner.judge.settings import Settings
+from commit_miner.judge.jev.settings import JevSettings
 
 
 def test_keys_are_found_in_order_and_blanks_hide_nothing(monkeypatch):
@@ -42,19 +42,19 @@ def test_an_unusable_key_file_is_refused_without_showing_it(text, mode):
 )
 def test_an_unsafe_base_url_is_refused(url):
     with pytest.raises(JudgeError) as caught:
-        _ = Settings(base_url=url).root
+        _ = JevSettings(base_url=url).root
     assert "hunter2" not in str(caught.value)
 
 
 @pytest.mark.parametrize("url", ["http://localhost:8", "http://[::1]:8", "https://a.invalid/api"])
 def test_https_and_loopback_are_allowed(url):
-    assert Settings(base_url=url).root == url
+    assert JevSettings(base_url=url).root == url
 
 
 def test_an_unusable_number_falls_back_with_a_warning(monkeypatch, caplog):
     monkeypatch.setenv("JEV_TIMEOUT_MS", "nan")
     monkeypatch.setenv("JEV_MAX_RETRIES", "0")
-    settings = Settings.from_env(timeout=60, retries=6)
+    settings = JevSettings.from_env(timeout=60, retries=6)
     assert (settings.timeout, settings.retries) == (60, 0)
     assert "JEV_TIMEOUT_MS" in caplog.text
 

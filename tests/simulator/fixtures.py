@@ -1,6 +1,6 @@
 import pytest
 
-from tests.simulator import Simulator
+from tests.simulator import ChatHost, Simulator
 
 
 @pytest.fixture
@@ -9,4 +9,12 @@ def simulator(monkeypatch):
     with Simulator() as running:
         for name, value in running.env.items():
             monkeypatch.setenv(name, value)
+        yield running
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    """A running chat host, with the environment pointed at it."""
+    with ChatHost() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
         yield running

@@ -34,6 +34,8 @@ class Call:
 class Simulator:
     """Use it in a `with` block. Any setting may be changed while it runs."""
 
+    path = "/v1/systemone"
+
     key: str = "sim-key-0123456789abcdef"
     port: int = 0
     prefix: str = ""
@@ -108,7 +110,7 @@ class Simulator:
         facts = {"description": "Simulated", "release_date": "2026-10-14T00:00:00Z"}
         return {"models": [{"name": name, **facts} for name in _ALIASES]}
 
-    def system_one(self, headers, content):
+    def post(self, headers, content):
         """The reply's body, or None to drop the connection."""
         call = Call(time.monotonic(), len(content))
         with self._lock:

@@ -1,4 +1,4 @@
-"""The simulator's two endpoints, over HTTP."""
+"""A stand-in's two endpoints, over HTTP."""
 
 import json
 from contextlib import suppress
@@ -33,7 +33,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self._serve("/v1/systemone", self.server.simulator.system_one, content)
+        self._serve(self.server.simulator.path, self.server.simulator.post, content)
 
     def log_message(self, *_):
         pass

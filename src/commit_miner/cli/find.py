@@ -12,6 +12,7 @@ from commit_miner.cli import console
 from commit_miner.cli.options import (
     Number,
     engine_option,
+    llm_option,
 )
 from commit_miner.cli.progress import progress
 from commit_miner.cli.trace import announce, format_option, notices, write_records
@@ -35,6 +36,7 @@ _PATH = (
 @click.argument("words", nargs=-1, required=True, metavar="[SOURCE] ADVISORY")
 @click.option("-n", "--limit", type=click.IntRange(1, 200), default=5, help="How many to list (5).")
 @engine_option("local", "local sends nothing; with jev or cascade, Jev reranks the top few.")
+@llm_option
 @click.option("--max-cost", type=Number(min=0), metavar="USD", help="Spend no more than this.")
 @click.option("--any-project", is_flag=True, help="Search even if the advisory names another.")
 @click.option(

@@ -15,12 +15,12 @@ from commit_miner.errors import MinerError
 from commit_miner.judge import Noul
 from commit_miner.judge.calls.asking import Judgments
 from commit_miner.judge.calls.results import (
-    Bounds,
+    ActionThresholds,
     Check,
     Classification,
-    Gate,
     Judgment,
     Rating,
+    YesNoThresholds,
     to_json,
 )
 from commit_miner.report.jsonl import line
@@ -36,10 +36,10 @@ def _threshold(flag: str, default: float, help: str) -> Decorator:
     )
 
 
-_gate_options = together(
-    _threshold("--act-above", Gate.act_above, "Least confidence for act"),
-    _threshold("--review-above", Gate.review_above, "Least confidence for review"),
-    gathered("gate", Gate, "act_above", "review_above"),
+_action_options = together(
+    _threshold("--act-above", ActionThresholds.act_above, "Least confidence for act"),
+    _threshold("--review-above", ActionThresholds.review_above, "Least confidence for review"),
+    gathered("thresholds", ActionThresholds, "act_above", "review_above"),
 )
 _common_options = together(
     click.option("--model", metavar="NAME", help="A Jev model, or local to send nothing."),
@@ -51,13 +51,13 @@ _common_options = together(
 @click.argument("question")
 @click.argument("options", nargs=-1, required=True, metavar="NAME[=DESCRIPTION]...")
 @click.option("--no-none", is_flag=True, help="One option always fits: add no no-match option.")
-@_gate_options
+@_action_options
 @_common_options
 def classify(
     question: str,
     options: tuple[str, ...],
     no_none: bool,
-    gate: Gate,
+    thresholds: ActionThresholds,
     model: str | None,
     as_json: bool,
 ) -> None:
@@ -71,7 +71,7 @@ def classify(
         raise click.UsageError("Two options have the same name.")
     _judge(
         lambda ask, state: ask.classify(
-            state, question, named, add_none=not no_none, gate=gate, model=model
+            state, question, named, add_none=not no_none, thresholds=thresholds, model=model
         ),
         as_json,
     )
@@ -80,31 +80,38 @@ def classify(
 @click.command()
 @click.argument("question")
 @click.argument("levels", nargs=-1, required=True, metavar="LEVEL...")
-@_gate_options
+@_action_options
 @_common_options
 def score(
-    question: str, levels: tuple[str, ...], gate: Gate, model: str | None, as_json: bool
+    question: str,
+    levels: tuple[str, ...],
+    thresholds: ActionThresholds,
+    model: str | None,
+    as_json: bool,
 ) -> None:
     """Rate the text on standard input on 2 to 10 levels, given lowest first.
 
     With an API key the text is sent to Jev; without one, the local judge answers.
     """
-    _judge(lambda ask, state: ask.score(state, question, levels, gate=gate, model=model), as_json)
+    _judge(
+        lambda ask, state: ask.score(state, question, levels, thresholds=thresholds, model=model),
+        as_json,
+    )
 
 
 @click.command()
 @click.argument("question")
 @click.option("--yes-means", metavar="TEXT", help="A statement that is true if the answer is yes.")
 @click.option("--no-means", metavar="TEXT", help="A statement that is true if it is no.")
-@_threshold("--yes-at-or-above", Bounds.yes_at_or_above, "Least probability for yes")
-@_threshold("--no-at-or-below", Bounds.no_at_or_below, "Greatest probability for no")
-@gathered("bounds", Bounds, "yes_at_or_above", "no_at_or_below")
+@_threshold("--yes-at-or-above", YesNoThresholds.yes_at_or_above, "Least probability for yes")
+@_threshold("--no-at-or-below", YesNoThresholds.no_at_or_below, "Greatest probability for no")
+@gathered("thresholds", YesNoThresholds, "yes_at_or_above", "no_at_or_below")
 @_common_options
 def check(
     question: str,
     yes_means: str | None,
     no_means: str | None,
-    bounds: Bounds,
+    thresholds: YesNoThresholds,
     model: str | None,
     as_json: bool,
 ) -> None:
@@ -113,7 +120,7 @@ def check(
     With an API key the text is sent to Jev; without one, the local judge answers.
     """
     noul = Noul(question, yes_means, no_means)
-    _judge(lambda ask, state: ask.check(state, noul, bounds=bounds, model=model), as_json)
+    _judge(lambda ask, state: ask.check(state, noul, thresholds=thresholds, model=model), as_json)
 
 
 def _judge(work: Callable[[Judgments, str], Coroutine[Any, Any, Judgment]], as_json: bool) -> None:

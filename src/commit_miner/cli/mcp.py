@@ -30,7 +30,10 @@ from commit_miner.tuning import NO_PROMPT
     metavar="USD",
     help="Most that all judgments together, or any one scan, may spend (or JEV_MAX_COST).",
 )
-def mcp(tools: str, port: int | None, max_cost: float | None) -> None:
+@click.option(
+    "--llm", metavar="MODEL", help="Have this language model, at OPENAI_BASE_URL, do the judging."
+)
+def mcp(tools: str, port: int | None, max_cost: float | None, llm: str | None) -> None:
     """Serve judgments and Git history to coding agents, over standard input and output."""
     os.environ.update(NO_PROMPT)  # Nobody is there to answer, so Git would wait for ever.
     # Start-up is nearly all imports, which leave the collector nothing to find.
@@ -40,7 +43,7 @@ def mcp(tools: str, port: int | None, max_cost: float | None) -> None:
 
         folder = click.get_current_context().meta.get("data_dir")
         server = build(
-            tools_of(tools), data_dir=Path(folder) if folder else None, max_cost=max_cost
+            tools_of(tools), data_dir=Path(folder) if folder else None, max_cost=max_cost, llm=llm
         )
     finally:
         gc.freeze()

@@ -103,10 +103,13 @@ spending_options = together(
         "--workers",
         type=click.IntRange(min=1),
         metavar="N",
-        help="Jev calls at once (default 8, at most 64), or local processes (one a core).",
+        help="Calls to a host at once (default 8, at most 64), or local processes (one a core).",
     ),
     click.option(
-        "--max-cost", type=Number(min=0), metavar="USD", help="Stop before spending more than this."
+        "--max-cost",
+        type=Number(min=0),
+        metavar="USD",
+        help="Stop before spending more than this (or JEV_MAX_COST).",
     ),
 )
 
@@ -116,14 +119,28 @@ def engine_option(default: str | None, help: str) -> Decorator:
     return click.option("--engine", type=engines, default=default, show_default=True, help=help)
 
 
+llm_option = click.option(
+    "--llm",
+    metavar="MODEL",
+    help="Send the likeliest commits to this language model, at OPENAI_BASE_URL.",
+)
+
+
 def engine_options(default: str | None = "local") -> Decorator:
-    """Gives `engine`, `workers`, `max_cost` and `cache`, named as the fields of `Options`."""
+    """Gives every field of `EngineOptions`, by its name."""
     return together(
         engine_option(
             default,
             "local sends nothing; jev and cascade send code to Jev; "
             "auto is jev if TYPESAFE_API_KEY is set."
             + ("" if default else " By default local, or JEV_ENGINE."),
+        ),
+        llm_option,
+        click.option(
+            "--cascade-share",
+            type=Number(0, 1, min_open=True),
+            metavar="P",
+            help="The share of commits sent on: by default 0.1 to Jev, at most 0.2 with --llm.",
         ),
         spending_options,
         click.option(
@@ -156,11 +173,4 @@ judging_options = together(
     ),
     click.option("--include", multiple=True, metavar="GLOB", help="Read these files too."),
     click.option("--exclude", multiple=True, metavar="GLOB", help="Never read these files."),
-    click.option(
-        "--cascade-share",
-        type=Number(0, 1, min_open=True),
-        default=0.1,
-        metavar="P",
-        help="The share of commits that a cascade sends to Jev (default 0.1).",
-    ),
 )

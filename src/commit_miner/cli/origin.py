@@ -5,19 +5,23 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
 from commit_miner.cli import console
+from commit_miner.cli.options import Number, llm_option
 from commit_miner.cli.progress import progress
-from commit_miner.cli.trace import format_option, notices, write_records
+from commit_miner.cli.trace import announce, format_option, notices, write_records
 from commit_miner.report import origin as report
 
 
 @click.command()
 @click.argument("words", nargs=-1, required=True, metavar="[SOURCE] SHA...")
+@llm_option
+@click.option("--max-cost", type=Number(min=0), metavar="USD", help="Spend no more than this.")
 @format_option("osv")
-def origin(words: tuple[str, ...], format: str) -> None:
+def origin(words: tuple[str, ...], format: str, **options: Any) -> None:
     """Find where the flaw that each SHA fixes came in, and the releases that have it."""
     from commit_miner.trace.origin.run import trace_origin
 
@@ -25,7 +29,14 @@ def origin(words: tuple[str, ...], format: str) -> None:
     if not fixes:
         raise click.UsageError("Name at least one fix.")
     with progress("fixes") as update:
-        origins = trace_origin(source, fixes, data_dir=console.data_dir(), on_progress=update)
+        origins = trace_origin(
+            source,
+            fixes,
+            data_dir=console.data_dir(),
+            on_notice=announce,
+            on_progress=update,
+            **options,
+        )
     if format == "osv":
         from commit_miner.trace.origin.osv import UNKNOWN_REPOSITORY, draft_record
 

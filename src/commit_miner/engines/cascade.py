@@ -5,25 +5,41 @@ import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from commit_miner.engines.combining import Blend, combine, unconfirmed
 from commit_miner.engines.interface import Engine, Forecast, Job
+from commit_miner.errors import MinerError
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
+
+
+class Share(NamedTuple):
+    """Which commits go to the second stage. The likeliest always does."""
+
+    most: float
+    ruled_out: float | None = None
+    """If given, `most` is an upper bound, and a first score under this keeps a commit back."""
+
+    def places(self, commits: int) -> int:
+        exact = round(self.most * commits, 6)
+        return math.ceil(exact) if self.ruled_out is None else max(1, math.floor(exact))
+
+    def __str__(self) -> str:
+        return f"{'its top' if self.ruled_out is None else 'at most'} {self.most * 100:g}%"
 
 
 class CascadeEngine:
     needs_whole_scan = True
 
-    def __init__(self, first: Engine, second: Engine, share: float) -> None:
-        self._first, self._second, self._share = first, second, share
+    def __init__(self, first: Engine, second: Engine, share: Share, blend: Blend) -> None:
+        self._first, self._second, self._share, self._blend = first, second, share, blend
         self.sends_code = first.sends_code or second.sends_code
         self.costs_money = first.costs_money or second.costs_money
 
     @property
     def description(self) -> str:
-        second = self._second.description
-        return f"the local engine, then for its top {self._share * 100:g}% {second}"
+        return f"the local engine, then for {self._share} {self._second.description}"
 
     @property
     def categories(self) -> frozenset[str]:
@@ -42,10 +58,18 @@ class CascadeEngine:
         self._second.check()
 
     def review(self, job: Job) -> Generator[Sequence[Review], None, None]:
-        if job.shas:
-            self.check()
-            top = yield from self._rank(job)
-            yield from self._second.review(top)
+        """A commit that the second stage does not answer keeps its first review, as `partial`."""
+        if not job.shas:
+            return
+        self.check()
+        waiting = yield from self._rank(job)
+        try:
+            with closing(self._second.review(replace(job, shas=list(waiting)))) as batches:
+                for batch in batches:
+                    yield [combine(waiting.pop(one.sha), one, self._blend) for one in batch]
+        except MinerError as error:
+            yield [unconfirmed(first, f"{error}.") for first in waiting.values()]
+            raise
 
     def forecast(self, job: Job) -> Forecast:
         return self._second.forecast(self._top(job))
@@ -53,33 +77,31 @@ class CascadeEngine:
     def requests(self, job: Job) -> Iterator[Mapping[str, Any]]:
         return self._second.requests(self._top(job))
 
-    def _rank(self, job: Job) -> Generator[Sequence[Review], None, Job]:
-        """Yield each first review once it is out of the top share, and return that share.
+    def _rank(self, job: Job) -> Generator[Sequence[Review], None, dict[str, Review]]:
+        """Yield each first review once it is out of the share, and return the rest, best first.
 
         Finished commits are ranked again, so that a resumed scan picks what a clean one does.
         """
         everything, wanted = [*job.shas, *job.finished], set(job.shas)
-        places = math.ceil(round(self._share * len(everything), 6))
+        places, floor = self._share.places(len(everything)), self._share.ruled_out or 0
         top: list[tuple[float, str, Review]] = []
-        with closing(self._first.review(replace(job, shas=everything))) as batches:
+        with closing(self._first.review(replace(job, shas=everything, save_usage=None))) as batches:
             for batch in batches:
                 settled = []
                 for review in batch:
-                    if not review.is_reviewed or review.is_clean_merge:
+                    if review.security is None or review.is_clean_merge:
                         settled.append(review)
                         continue
-                    heapq.heappush(top, (review.probabilities["security_fix"], review.sha, review))
-                    if len(top) > places:
+                    heapq.heappush(top, (review.security, review.sha, review))
+                    while len(top) > places or (len(top) > 1 and top[0][0] < floor):
                         settled.append(heapq.heappop(top)[2])
                 yield [review for review in settled if review.sha in wanted]
-        best_first = (sha for _, sha, _ in sorted(top, reverse=True))
-        return replace(job, shas=[sha for sha in best_first if sha in wanted])
+        return {sha: review for _, sha, review in sorted(top, reverse=True) if sha in wanted}
 
     def _top(self, job: Job) -> Job:
-        ranking = self._rank(job)
+        ranking = self._rank(replace(job, explain=False))
         try:
             while True:
                 next(ranking)
         except StopIteration as end:
-            top: Job = end.value
-            return top
+            return replace(job, shas=list(end.value))

@@ -1,12 +1,12 @@
 """The seam between the scan loop and whatever judges commits."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from commit_miner.history import Commit, FileChange, PathRules, Repository, read_commits
 from commit_miner.redact import mask_repeated
-from commit_miner.review.records import FileSummary, Review
+from commit_miner.review.records import Coverage, FileSummary, Review
 from commit_miner.review.usage import Usage
 
 
@@ -27,6 +27,8 @@ class Job:
     """Every one of the commits by sha, if the caller has read them already."""
     explain: bool = True
     """Whether the caller wants a flagged commit's reasons and evidence."""
+    save_usage: Callable[[], None] | None = None
+    """Called from another thread before each capped call is sent, to record `Engine.usage`."""
 
     @classmethod
     def of(cls, repository: Repository, commits: Sequence[Commit], **how: Any) -> "Job":
@@ -103,9 +105,20 @@ class Engine(Protocol):
 class AnswerCache(Protocol):
     """Paid answers by content. Safe to call from any thread."""
 
-    def get(self, key: bytes) -> Mapping[str, float] | None: ...
+    def get(self, key: bytes) -> Mapping[str, Any] | None: ...
 
-    def put(self, key: bytes, answers: Mapping[str, float]) -> None: ...
+    def put(self, key: bytes, answers: Mapping[str, Any]) -> None: ...
+
+
+def coverage_of(
+    commit: Commit, changed: int, read: int, in_final: int, *, is_whole: bool = True
+) -> Coverage:
+    """Of the `changed` lines, an engine `read` some, and its scores rest on those `in_final`."""
+    if not read:
+        return Coverage("unavailable" if commit.problem else "metadata", changed)
+    return Coverage(
+        "full" if is_whole and not commit.problem else "selected", changed, read, in_final
+    )
 
 
 def summarize(file: FileChange, *, is_read: bool, by_default: bool = True) -> FileSummary:

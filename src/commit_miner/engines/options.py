@@ -30,24 +30,34 @@ class EngineOptions:
     """Calls to a host at once (default 8), or local processes (default one a core)."""
     cache: bool = True
     max_cost: float | None = None
-    """US dollars for the whole scan, resumed runs included."""
-    cascade_share: float = 0.1
+    """US dollars for the whole scan, resumed runs included. By default `JEV_MAX_COST`."""
+    llm: str | None = None
+    """A language model at `OPENAI_BASE_URL`, which is then a cascade's second stage."""
+    cascade_share: float | None = None
+    """By default a tenth for Jev, and at most a fifth for a language model."""
 
     def __post_init__(self) -> None:
         require(self.engine in ENGINES, f"engine must be one of {', '.join(ENGINES)}")
         require(self.workers is None or self.workers >= 1, "workers must be 1 or more")
         require(self.max_cost is None or self.max_cost >= 0, "max_cost must be 0 or more")
-        require(0 < self.cascade_share <= 1, "cascade_share must be above 0 and at most 1")
+        share, llm = self.cascade_share, self.llm
+        require(share is None or 0 < share <= 1, "cascade_share must be above 0 and at most 1")
+        require(llm is None or (llm.isprintable() and bool(llm.strip())), "llm must name a model")
+        require(not llm or self.engine != "jev", "llm cannot be combined with the jev engine")
 
     def resolved(self) -> Self:
-        """With `auto` settled. Only the variable opts in: a key file alone never uploads code."""
-        if self.engine != "auto":
-            return self
-        return replace(self, engine="jev" if has_key() else "local")
+        """With the engine and the cap settled. For `auto`, a key file alone uploads nothing."""
+        engine = "cascade" if self.llm else self.engine
+        if engine == "auto":
+            engine = "jev" if has_key() else "local"
+        if engine == "local" or self.max_cost is not None:
+            return replace(self, engine=engine)
+
+        from commit_miner.judge.settings import cap_from_env
+
+        return replace(self, engine=engine, max_cost=cap_from_env())
 
     def after_spending(self, usage: Usage) -> Self:
-        """With the cost cap lowered by what earlier runs of the scan spent."""
-        if self.max_cost is None:
-            return self
-        spent = sum(model.usd or 0 for model in usage.models)
-        return replace(self, max_cost=max(0, self.max_cost - spent))
+        """With the cost cap lowered by the most that earlier runs of the scan can have spent."""
+        cap = self.resolved().max_cost
+        return self if cap is None else replace(self, max_cost=max(0, cap - usage.most_usd))

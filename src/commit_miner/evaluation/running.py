@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from commit_miner.engines.combining import is_unconfirmed
 from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
@@ -126,14 +127,14 @@ class _Trial:
                     yield
 
     def _record(self, case: Case, review: Review) -> None:
-        if review.is_reviewed and review.scorer:
+        if review.is_reviewed and review.scorer and not is_unconfirmed(review):
             score = review.probabilities["security_fix"]
             self.answers[case] = Answer(
                 case, review.subject, review.type, score, review.cwe_ranking
             )
             self.models.add(review.scorer.model)
             self.hidden_prefixes += review.sha != case.sha
-        elif review.status == "failed":
+        elif review.status != "pending":
             self.failures[case] = " ".join(["the review failed.", *review.warnings])
 
 

@@ -1,4 +1,4 @@
-"""Typed questions and validated answers, from Jev (`hosted`) or embedded models (`local`)."""
+"""Typed questions and validated answers, from one of three back ends: `jev`, `chat`, `offline`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -10,8 +10,8 @@ from commit_miner.judge.answers import (
     NoulAnswer,
     Reply,
     ScoreAnswer,
-    Tokens,
 )
+from commit_miner.judge.bill import Bill
 from commit_miner.judge.errors import JudgeError, Kind
 from commit_miner.judge.keys import find_key, key_file, require_key
 from commit_miner.judge.questions import (
@@ -28,6 +28,7 @@ __all__ = [
     "MAX_LEVELS",
     "MAX_OPTIONS",
     "Answer",
+    "Bill",
     "Choice",
     "ChoiceAnswer",
     "Judge",
@@ -41,7 +42,6 @@ __all__ = [
     "Score",
     "ScoreAnswer",
     "Text",
-    "Tokens",
     "find_key",
     "key_file",
     "require_key",

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from commit_miner.judge.bill import Bill
 from commit_miner.judge.questions import Choice, Noul, Question, Score, Text
 
 # The API rounds to two decimals, so sums and maxima hold only so far.
@@ -25,6 +26,12 @@ class ChoiceAnswer:
     choice: str
     confidence: float
     probabilities: Mapping[str, float]
+
+    @classmethod
+    def of(cls, probabilities: Mapping[str, float]) -> "ChoiceAnswer":
+        """The likeliest option. Confidence is 0 when all are equally likely."""
+        choice, even = max(probabilities, key=probabilities.__getitem__), 1 / len(probabilities)
+        return cls(choice, max(0.0, (probabilities[choice] - even) / (1 - even)), probabilities)
 
     def wire(self) -> dict[str, Any]:
         return {
@@ -72,30 +79,16 @@ Answer = NoulAnswer | ChoiceAnswer | ScoreAnswer
 
 
 @dataclass(frozen=True, slots=True)
-class Tokens:
-    """What was billed. `cost` is in US dollars, and None where the price is unknown."""
-
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = 0.0
-
-    def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            None if self.cost is None or other.cost is None else self.cost + other.cost,
-        )
-
-
-@dataclass(frozen=True, slots=True)
 class Reply:
     """One answer for each question, of its kind, from the model that `model` names exactly."""
 
     model: str
     answers: Mapping[str, Answer]
-    usage: Tokens = Tokens()
+    usage: Bill = field(default_factory=Bill)
     cautions: Mapping[str, str] = field(default_factory=dict)
     """By question id, why an answer must not be acted on. Only the local judge gives any."""
+    uncalibrated: str | None = None
+    """Where the probabilities come from, if they were never checked against outcomes."""
 
 
 @dataclass(frozen=True, slots=True)

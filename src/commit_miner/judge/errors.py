@@ -1,12 +1,10 @@
 """Why a judgment could not be had."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from commit_miner.errors import MinerError
-
-if TYPE_CHECKING:
-    from commit_miner.judge.answers import Tokens
+from commit_miner.judge.bill import Bill
 
 Kind = Literal[
     "no_api_key",
@@ -45,6 +43,8 @@ class JudgeError(MinerError):
     """`usage` is what the host billed for an answer that could not be used."""
 
     kind: Kind
+    is_unreachable = False
+    """No connection could be made, so what was asked is not at fault."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class JudgeError(MinerError):
         *,
         status: int | None = None,
         request_id: str | None = None,
-        usage: "Tokens | None" = None,
+        usage: Bill | None = None,
     ) -> None:
         super().__init__(message, hint)
         self.kind = kind

@@ -18,6 +18,7 @@ _REQUEST_CREDIT, _TOKEN_CREDIT = 0.05, 0.5
 
 
 class Priority(IntEnum):
+    URGENT = -1
     FIRST = 0
     LATER = 1
 

@@ -35,6 +35,20 @@ def require_key() -> str:
     )
 
 
+def chat_key(*, is_needed: bool) -> str:
+    """`OPENAI_API_KEY`; empty if it is unset and not needed."""
+    if key := os.environ.get("OPENAI_API_KEY", "").strip():
+        return _checked(key, "OPENAI_API_KEY")
+    if is_needed:
+        raise JudgeError(
+            "no_api_key",
+            "No API key for the language model is set",
+            "Set OPENAI_API_KEY, or point OPENAI_BASE_URL at a model on this machine, such as "
+            "http://localhost:11434/v1.",
+        )
+    return ""
+
+
 def _read(path: Path) -> str:
     try:
         mode = path.stat().st_mode

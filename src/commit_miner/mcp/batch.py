@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from commit_miner.judge import (
-    ChoiceAnswer,
+    Bill,
     Judge,
     JudgeError,
     Noul,
@@ -18,17 +18,16 @@ from commit_miner.judge import (
     Question,
     Reply,
     Score,
-    Tokens,
 )
 from commit_miner.judge.calls.asking import milliseconds_since
 from commit_miner.judge.calls.inputs import choice_with_none
 from commit_miner.judge.calls.judges import is_local
-from commit_miner.judge.calls.results import Bounds, Gate, to_json
+from commit_miner.judge.calls.results import ActionThresholds, YesNoThresholds, advice, to_json
 from commit_miner.judge.errors import invalid
 from commit_miner.judge.offline.statements import is_yes_or_no
 from commit_miner.mcp.errors import describe
 from commit_miner.mcp.schema import INTEGER, OBJECT, STRING, array, record
-from commit_miner.mcp.single import META, Description, Levels, Options, State, Text, Threshold
+from commit_miner.mcp.single import META, Choices, Description, Levels, State, Text, Threshold
 from commit_miner.mcp.tool import Arguments, Call, Failed, Json, Tool
 
 Id = Annotated[str, Field(min_length=1)]
@@ -43,7 +42,7 @@ class Spec(Arguments):
     id: Id
     type: Literal["classify", "score", "check"]
     question: Text
-    options: Options | None = None
+    options: Choices | None = None
     add_none: bool | None = None
     levels: Levels | None = None
     yes_means: Description = None
@@ -57,10 +56,10 @@ class Item(Arguments):
 
 
 class _Settings(Arguments):
-    act_above: Threshold = Gate.act_above
-    review_above: Threshold = Gate.review_above
-    yes_at_or_above: Threshold = Bounds.yes_at_or_above
-    no_at_or_below: Threshold = Bounds.no_at_or_below
+    act_above: Threshold = ActionThresholds.act_above
+    review_above: Threshold = ActionThresholds.review_above
+    yes_at_or_above: Threshold = YesNoThresholds.yes_at_or_above
+    no_at_or_below: Threshold = YesNoThresholds.no_at_or_below
     model: str | None = None
 
 
@@ -81,8 +80,8 @@ class _Form:
 
     questions: Mapping[str, Question]
     none_options: Mapping[str, str | None]
-    gate: Gate
-    bounds: Bounds
+    acting: ActionThresholds
+    yes_no: YesNoThresholds
 
     @classmethod
     def of(cls, specs: Sequence[Spec], args: _Settings, call: Call) -> "_Form":
@@ -96,8 +95,13 @@ class _Form:
                 raise invalid(f"Question {spec.id!r}: {error}", error.hint) from None
             if spec.type == "classify":
                 none_options[spec.id] = none
-        gate = Gate(args.act_above, args.review_above)
-        return cls(questions, none_options, gate, Bounds(args.yes_at_or_above, args.no_at_or_below))
+        acting = ActionThresholds(args.act_above, args.review_above)
+        return cls(
+            questions,
+            none_options,
+            acting,
+            YesNoThresholds(args.yes_at_or_above, args.no_at_or_below),
+        )
 
     def answers(self, reply: Reply) -> Json:
         answers = {}
@@ -105,18 +109,16 @@ class _Form:
             answers[id_] = fields = answer.wire()
             if caution := reply.cautions.get(id_):
                 fields["caution"] = caution
-            if isinstance(answer, NoulAnswer):
-                fields["verdict"] = self.bounds.verdict(answer.noul, caution)
-            else:
-                fields["action"] = self.gate.action(answer.confidence, caution)
-            if isinstance(answer, ChoiceAnswer):
-                fields["no_match"] = answer.choice == self.none_options[id_]
+            if reply.uncalibrated:
+                fields["uncalibrated"] = reply.uncalibrated
+            thresholds = self.yes_no if isinstance(answer, NoulAnswer) else self.acting
+            fields |= advice(answer, caution, thresholds, self.none_options.get(id_))
         return answers
 
-    def summary(self, model: str, usage: Tokens, latency_ms: int) -> Json:
+    def summary(self, model: str, usage: Bill, latency_ms: int) -> Json:
         return {
             "none_options": self.none_options,
-            "thresholds": to_json(self.gate) | to_json(self.bounds),
+            "thresholds": to_json(self.acting) | to_json(self.yes_no),
             "model": model,
             "usage": to_json(usage),
             "latency_ms": latency_ms,
@@ -129,7 +131,7 @@ class _Triage:
     def __init__(self, form: _Form, call: Call, model: str | None) -> None:
         self.form, self.call, self.asked_model = form, call, model
         self.model: str | None = None
-        self.usage = Tokens()
+        self.usage = Bill()
         self.fatal: JudgeError | None = None
 
     async def judge(self, item: Item) -> Json:
@@ -143,7 +145,7 @@ class _Triage:
                 state = await asyncio.to_thread(read, item.path or "", judgments.max_chars)
             reply, latency = await judgments.ask(state, self.form.questions, self.asked_model)
         except JudgeError as error:
-            self.usage += error.usage or Tokens()
+            self.usage += error.usage or Bill()
             if error.is_fatal:
                 self.fatal = error
             return {"id": item.id, "error": describe(error)}

@@ -17,10 +17,8 @@ Offset = Annotated[int, Field(ge=0, description="From next_offset, for the next 
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
-class EngineArguments(Arguments):
-    engine: Literal["local", "jev", "cascade", "auto"] = Field(
-        "local", description="local is free and sends nothing; the others may send code to Jev."
-    )
+class SpendingArguments(Arguments):
+    llm: str | None = Field(None, description="The server's --llm model, as a second reader.")
     max_cost: float | None = Field(
         None, ge=0, description="Most US dollars to spend. Needed unless the engine is local."
     )
@@ -29,17 +27,27 @@ class EngineArguments(Arguments):
         from commit_miner.engines.factory import build_engine
         from commit_miner.engines.options import EngineOptions
 
-        if not build_engine(EngineOptions(engine=self.engine)).costs_money:
+        if self.llm not in (None, limits.llm):
+            hint = f"Give {limits.llm!r}." if limits.llm else "Start the server with --llm MODEL."
+            raise MinerError("This server sends nothing to that model", hint)
+        options = EngineOptions(**self.model_dump(include={"engine", "llm"}))
+        if not build_engine(options).costs_money:
             return
         if self.max_cost is None:
             raise MinerError(
-                f"The {self.engine} engine is paid, so it needs a cost cap",
+                f"The {self.llm or options.engine} engine is paid, so it needs a cost cap",
                 "Give max_cost in US dollars, or use the local engine.",
             )
         if limits.max_cost is not None and self.max_cost > limits.max_cost:
             raise MinerError(
                 f"max_cost is above this server's cap of ${limits.max_cost:g}", "Lower it."
             )
+
+
+class EngineArguments(SpendingArguments):
+    engine: Literal["local", "jev", "cascade", "auto"] = Field(
+        "local", description="local is free and sends nothing; the others may send code to Jev."
+    )
 
 
 class ScanArguments(EngineArguments):

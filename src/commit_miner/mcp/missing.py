@@ -35,7 +35,7 @@ async def _missing(args: MissingArguments, call: Call) -> Json:
             filters=[filters],
             data_dir=call.data_dir,
             on_progress=step,
-            **args.model_dump(include={"upstream", "branch", "engine", "max_cost"}),
+            **args.model_dump(include={"upstream", "branch", "engine", "llm", "max_cost"}),
         )
         shown, end = backlog.select(filters, args.states or ()), args.offset + args.limit
         rows = map(upstream_record, shown[args.offset : end])

@@ -2,14 +2,15 @@
 
 from pydantic import Field
 
+from commit_miner.mcp.history import SpendingArguments
 from commit_miner.mcp.schema import OBJECT, array, record
-from commit_miner.mcp.tool import Arguments, Call, Json, Step, Tool
+from commit_miner.mcp.tool import Call, Json, Step, Tool
 from commit_miner.mcp.trace import SourceName
 
 _TAGS = 200
 
 
-class OriginArguments(Arguments):
+class OriginArguments(SpendingArguments):
     source: SourceName = "."
     fixes: list[str] = Field(min_length=1, max_length=20, description="The fixing commits.")
     osv: bool = Field(False, description="Also return a draft OSV record.")
@@ -22,7 +23,14 @@ async def _origin(args: OriginArguments, call: Call) -> Json:
         from commit_miner.trace.origin.run import trace_origin
 
         source = call.roots.source(args.source)
-        origins = trace_origin(source, args.fixes, data_dir=call.data_dir, on_progress=step)
+        origins = trace_origin(
+            source,
+            args.fixes,
+            data_dir=call.data_dir,
+            on_progress=step,
+            llm=args.llm,
+            max_cost=args.max_cost,
+        )
         rows = [
             origin_record(origin)
             | {"affected": origin.affected[-_TAGS:], "affected_total": len(origin.affected)}

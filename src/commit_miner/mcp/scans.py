@@ -94,6 +94,8 @@ def one_commit(call: Call, id_: str, sha: str, diff_offset: int, diff_chars: int
         ],
         "more_files": len(review.files[_FILES:]),
     }
+    if review.explanation:
+        details["explanation_by"] = "a language model, which the commit's own text could sway"
     del details["left_out"], details["subject"]
     result = _without_blanks(details) | {"message": _clipped(review.message, _MESSAGE_CHARS)}
     if sections is None:
@@ -152,6 +154,7 @@ def _row(review: Review) -> Json:
         "subject": _clipped(review.subject, _SUBJECT_CHARS),
         "type": review.type,
         "cwes": review.cwes,
+        "model_explanation": review.explanation,
         "status": None if review.status == "complete" else review.status,
         "verdict": review.decision,
         "reverted_by": None if review.relanded_by else review.reverted_by,

@@ -7,7 +7,7 @@ from pydantic import Field, GetPydanticSchema, WithJsonSchema
 from pydantic_core import core_schema
 
 from commit_miner.judge import MAX_LEVELS, Noul
-from commit_miner.judge.calls.results import Bounds, Gate, to_json
+from commit_miner.judge.calls.results import ActionThresholds, YesNoThresholds, to_json
 from commit_miner.mcp.schema import (
     BOOLEAN,
     INTEGER,
@@ -30,7 +30,7 @@ _ONE_ERROR = GetPydanticSchema(
 )
 Text = Annotated[str | dict[str, Any] | list[Any], _ONE_ERROR, WithJsonSchema(_TEXT)]
 Description = Text | None
-Options = dict[str, Description]
+Choices = dict[str, Description]
 Levels = Annotated[list[Text], Field(json_schema_extra={"minItems": 2, "maxItems": MAX_LEVELS})]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
@@ -49,12 +49,12 @@ _ACTION = {"enum": ["act", "review", "abstain"]}
 class ClassifyArguments(Arguments):
     state: State
     question: Question
-    options: Options = Field(
+    options: Choices = Field(
         description="Name to what sets it apart, or null. The judge reads both."
     )
     add_none: bool = Field(True, description="Add a no-match option, named in none_option.")
-    act_above: ActAbove = Gate.act_above
-    review_above: ReviewAbove = Gate.review_above
+    act_above: ActAbove = ActionThresholds.act_above
+    review_above: ReviewAbove = ActionThresholds.review_above
     model: Model = None
 
 
@@ -62,8 +62,8 @@ class ScoreArguments(Arguments):
     state: State
     question: Question
     levels: Levels = Field(description="Each level in words, lowest first.")
-    act_above: ActAbove = Gate.act_above
-    review_above: ReviewAbove = Gate.review_above
+    act_above: ActAbove = ActionThresholds.act_above
+    review_above: ReviewAbove = ActionThresholds.review_above
     model: Model = None
 
 
@@ -72,32 +72,39 @@ class CheckArguments(Arguments):
     question: Question
     yes_means: Description = Field(None, description="A statement that is true if yes.")
     no_means: Description = Field(None, description="A statement that is true if no.")
-    yes_at_or_above: YesBound = Bounds.yes_at_or_above
-    no_at_or_below: NoBound = Bounds.no_at_or_below
+    yes_at_or_above: YesBound = YesNoThresholds.yes_at_or_above
+    no_at_or_below: NoBound = YesNoThresholds.no_at_or_below
     model: Model = None
 
 
 async def _classify(args: ClassifyArguments, call: Call) -> Json:
-    gate = Gate(args.act_above, args.review_above)
+    thresholds = ActionThresholds(args.act_above, args.review_above)
     result = await call.judgments.classify(
-        args.state, args.question, args.options, add_none=args.add_none, gate=gate, model=args.model
+        args.state,
+        args.question,
+        args.options,
+        add_none=args.add_none,
+        thresholds=thresholds,
+        model=args.model,
     )
     return to_json(result)
 
 
 async def _score(args: ScoreArguments, call: Call) -> Json:
-    gate = Gate(args.act_above, args.review_above)
+    thresholds = ActionThresholds(args.act_above, args.review_above)
     return to_json(
         await call.judgments.score(
-            args.state, args.question, args.levels, gate=gate, model=args.model
+            args.state, args.question, args.levels, thresholds=thresholds, model=args.model
         )
     )
 
 
 async def _check(args: CheckArguments, call: Call) -> Json:
     noul = Noul(args.question, args.yes_means, args.no_means)
-    bounds = Bounds(args.yes_at_or_above, args.no_at_or_below)
-    return to_json(await call.judgments.check(args.state, noul, bounds=bounds, model=args.model))
+    thresholds = YesNoThresholds(args.yes_at_or_above, args.no_at_or_below)
+    return to_json(
+        await call.judgments.check(args.state, noul, thresholds=thresholds, model=args.model)
+    )
 
 
 async def _models(args: Arguments, call: Call) -> Json:
@@ -106,7 +113,7 @@ async def _models(args: Arguments, call: Call) -> Json:
 
 
 def _judgment(**fields: Schema) -> Schema:
-    return record({"caution": STRING}, **fields, thresholds=OBJECT, **META)
+    return record({"caution": STRING, "uncalibrated": STRING}, **fields, thresholds=OBJECT, **META)
 
 
 CLASSIFY = Tool(

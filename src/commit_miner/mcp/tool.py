@@ -30,12 +30,14 @@ class Limits:
     items: int
     concurrency: int
     max_cost: float | None
+    llm: str | None = None
+    """The one language model that a call may name."""
 
     @classmethod
-    def from_env(cls, max_cost: float | None) -> "Limits":
+    def from_env(cls, max_cost: float | None, llm: str | None = None) -> "Limits":
         concurrency = min(limit("JEV_CONCURRENCY", 16), MAX_WORKERS)
         questions, items = limit("JEV_MAX_QUESTIONS", 64), limit("JEV_MAX_ITEMS", 50)
-        return cls(questions, items, concurrency, max_cost)
+        return cls(questions, items, concurrency, max_cost, llm)
 
 
 class Arguments(BaseModel):

@@ -1,5 +1,6 @@
 """One commit on a terminal: a short card, or everything with its diff."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from commit_miner.report.style import Style
@@ -9,6 +10,7 @@ from commit_miner.review.records import FileSummary, Review, Section
 from commit_miner.review.taxonomy import CATEGORIES, SECURITY_IDS
 
 _INDENT = " " * 12
+_PROSE_WIDTH = 88
 _NOTABLE = 0.05
 _SIGN_COLOURS = {"+": "green", "-": "red"}
 
@@ -23,6 +25,7 @@ def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator
     if review.date:
         facts = [review.date, clean(review.author), count(len(review.files), "file")]
         yield _INDENT + style(" · ".join(facts + [clean(review.source)] * with_source), "dim")
+    yield from (_INDENT + line for line in _explanation(review))
     yield from (_INDENT + style(note, "magenta") for note in notes(review))
 
 
@@ -48,6 +51,7 @@ def detail(
     }
     yield from (f"{name + ':':<10}{value}" for name, value in facts.items() if value)
     yield from (f"{'Note:':<10}{style(note, 'magenta')}" for note in notes(review))
+    yield from _explanation(review)
     yield ""
     yield from (f"    {clean(line.expandtabs(4))}".rstrip() for line in review.message.split("\n"))
     for title, lines in (("Scores", _scores(review, style)), ("Files", map(_file, review.files))):
@@ -58,6 +62,16 @@ def detail(
     # Sorting is stable, so hunks without a score keep the order of the diff.
     for section in sorted(evidence or (), key=lambda s: -s.scores.get("security_fix", 0)):
         yield from ("", *_section(section, style))
+
+
+def explanation(review: Review) -> str:
+    return f"A language model says: {clean(review.explanation)}" if review.explanation else ""
+
+
+def _explanation(review: Review) -> list[str]:
+    return textwrap.wrap(
+        explanation(review), _PROSE_WIDTH, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def _name(id_: str) -> str:

@@ -32,6 +32,7 @@ def upstream_record(commit: "UpstreamCommit") -> dict[str, Any]:
         "type": review.type,
         "cwes": review.cwes,
         "security_score": review.probabilities.get("security_fix"),
+        "explanation": review.explanation,
         "verdict": review.decision,
         "state": finding.state,
         "match": finding.match,

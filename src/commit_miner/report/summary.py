@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from commit_miner.report.cards import notes
+from commit_miner.report.cards import explanation, notes
 from commit_miner.report.style import Style
 from commit_miner.report.text import clean, cost, count
 from commit_miner.review.filters import Filters
@@ -80,7 +80,7 @@ def hidden(scan: SavedScan, filters: Filters, matched: int) -> str:
 
 def _has_work(scan: SavedScan) -> bool:
     info = scan.info
-    return bool(info.statuses["failed"] or info.statuses["pending"] or info.error)
+    return bool(info.statuses["complete"] < info.total or info.error)
 
 
 def _table(
@@ -96,6 +96,8 @@ def _table(
         kind = style.type(review.type) + kind.ljust(width).removeprefix(review.type)
         yield f"{start}  {kind}  {style.fit(clean(review.subject), 35 + width)}"
         elsewhere = [clean(review.source)] if review.source != scan.info.source else []
+        if review.explanation and is_flagged(review):
+            yield " " * 14 + style(style.fit(explanation(review), 14), "dim")
         if remarks := elsewhere + notes(review):
             yield " " * 14 + style(style.fit(" · ".join(remarks), 14), "magenta")
 

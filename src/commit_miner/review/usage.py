@@ -1,6 +1,8 @@
 """What an engine has spent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,15 @@ class ModelUsage:
 class Usage:
     models: tuple[ModelUsage, ...] = ()
     cache_hits: int = 0
+    most_usd: float = 0.0
+    """What counts against a cap: known costs, and the highest cost of each unanswered call."""
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "Usage":
+        """The inverse of `asdict`. Scans of the first release have no `most_usd`."""
+        models = tuple(ModelUsage(**model) for model in saved["models"])
+        known = sum(model.usd or 0 for model in models)
+        return cls(models, saved["cache_hits"], saved.get("most_usd", known))
 
     def __bool__(self) -> bool:
         """Whether a host was asked, or its cached answers were."""
@@ -52,4 +63,5 @@ class Usage:
         for model in self.models + other.models:
             key = (model.model, model.usd_per_million_input)
             models[key] = models[key] + model if key in models else model
-        return Usage(tuple(models.values()), self.cache_hits + other.cache_hits)
+        hits, most_usd = self.cache_hits + other.cache_hits, self.most_usd + other.most_usd
+        return Usage(tuple(models.values()), hits, most_usd)

@@ -1,9 +1,11 @@
 """The scan: commits in, reviews out, each saved before it is handed on."""
 
 import hashlib
+import threading
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from typing import Self
 
 from commit_miner import __version__
@@ -35,6 +37,7 @@ class Scan:
         self._database = database
         self._watches = Watches(database, self.before.options.watcher)
         self._saved_usage = self.before.info.usage
+        self._saving_usage = threading.Lock()
         self._scans = Scans(database)
         self._entries = Entries(database, self.before.info.key)
         self._reviews = Reviews(database, self.before.info.key)
@@ -104,9 +107,10 @@ class Scan:
                 self._save_usage()
 
     def _save_usage(self) -> None:
-        if (usage := self.usage) != self._saved_usage:
-            self._scans.save_usage(self.id, usage)
-            self._saved_usage = usage
+        with self._saving_usage:
+            if (usage := self.usage) != self._saved_usage:
+                self._scans.save_usage(self.id, usage)
+                self._saved_usage = usage
 
     def _work(self) -> Generator[Mapping[int, Review], None, None]:
         """Reviews by their position in the scan."""
@@ -139,6 +143,8 @@ class Scan:
         finished = self._entries.shas("complete", source=source) if at_once else ()
         for positions in self._entries.unfinished(source, None if at_once else _COMMITS_PER_JOB):
             job = options.job(repository, list(positions), finished)
+            if self.engine.sends_code:
+                job = replace(job, save_usage=self._save_usage)
             with closing(self.engine.review(job)) as batches:
                 for batch in batches:
                     yield {positions[review.sha]: review for review in batch}

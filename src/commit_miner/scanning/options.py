@@ -39,7 +39,8 @@ class Options(Selection, EngineOptions):
     @classmethod
     def for_scan(cls, engine: EngineName | None = None, **options: Any) -> Self:
         """What was asked of `scan`, with its engine settled."""
-        return cls(engine=engine or default_engine(), **options).resolved()
+        engine = engine or ("local" if options.get("llm") else default_engine())
+        return cls(engine=engine, **options).resolved()
 
     @property
     def rules(self) -> PathRules:

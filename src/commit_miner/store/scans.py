@@ -13,7 +13,7 @@ from typing import Any
 from commit_miner.errors import MinerError
 from commit_miner.history.reverts import Link
 from commit_miner.review.labels import TYPES
-from commit_miner.review.usage import ModelUsage, Usage
+from commit_miner.review.usage import Usage
 from commit_miner.store.database import Database
 from commit_miner.store.members import Members
 
@@ -206,7 +206,6 @@ class Scans:
         for review_status, type_, count in json.loads(totals) if totals else self._count(key):
             types[type_] += count
             statuses[review_status] += count
-        spent = json.loads(usage)
         return ScanInfo(
             key,
             id_,
@@ -215,7 +214,7 @@ class Scans:
             "interrupted" if status == "running" and not self._is_held(id_) else status,
             json.loads(options),
             frozenset(json.loads(categories)),
-            Usage(tuple(ModelUsage(**model) for model in spent["models"]), spent["cache_hits"]),
+            Usage.from_json(json.loads(usage)),
             {type_: types[type_] for type_ in TYPES if types[type_]},
             statuses,
             error,

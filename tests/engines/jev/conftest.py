@@ -18,7 +18,7 @@ def cache():
 def calm(simulator, monkeypatch):
     """Nothing is flagged unless a test asks for it, and retries are quick."""
     simulator.flag_every = 0
-    monkeypatch.setattr("commit_miner.judge.hosted._FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("commit_miner.judge.client._FIRST_BACKOFF", 0.001)
 
 
 @pytest.fixture

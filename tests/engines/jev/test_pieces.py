@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from commit_miner.engines.jev import pieces
-from commit_miner.engines.jev.lockfiles import condense
+from commit_miner.engines.hosted import pieces
+from commit_miner.engines.hosted.lockfiles import condense
 from commit_miner.history import Hunk
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from commit_miner.engines.embedded.model import Model, Prediction
-from commit_miner.engines.interface import summarize
+from commit_miner.engines.interface import coverage_of, summarize
 from commit_miner.history import Commit, PathRules
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.labels import SECURITY_TYPES
-from commit_miner.review.records import Coverage, Review, Scorer
+from commit_miner.review.records import Review, Scorer
 
 _BYTES_PER_PREDICTION = 1 << 20
 _NO_RULES = PathRules()
@@ -60,15 +60,12 @@ def _assemble(commit: Commit, prediction: Prediction, scorer: Scorer, rules: Pat
     if commit.is_missing:
         return Review.of(commit)
     changed = sum(file.added + file.removed for file in commit.files)
-    if read := prediction.lines_read:
-        coverage = Coverage("selected" if commit.problem else "full", changed, read, read)
-    else:
-        coverage = Coverage("unavailable" if commit.problem else "metadata", changed)
+    read = prediction.lines_read
     return Review.of(
         commit,
         scorer=scorer,
         probabilities=prediction.probabilities,
         cwe_ranking=prediction.cwe_ranking,
-        coverage=coverage,
+        coverage=coverage_of(commit, changed, read, read),
         files=tuple(summarize(f, is_read=rules.allows(f)) for f in commit.files),
     )

@@ -1,18 +1,16 @@
-"""Getting answers about subjects: from the cache if possible, and else several to a request."""
+"""Asking Jev about subjects, several to a request."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
-from commit_miner.engines.jev.cache import ModelCache, fingerprint
+from commit_miner.engines.hosted.asking import Answered, Asker, Outcome
+from commit_miner.engines.hosted.cache import fingerprint
 from commit_miner.engines.jev.questions import NOTE, PROBE, QuestionSet
 from commit_miner.judge import JudgeError, Noul, NoulAnswer
 from commit_miner.judge.gate import Priority
-from commit_miner.judge.hosted import HostedJudge
-
-# A host that is down, or a model that does not exist, should not fail a whole scan slowly.
-_MOST_FAILURES_IN_A_ROW = 16
+from commit_miner.judge.jev.judge import JevJudge
 
 
 class Item(NamedTuple):
@@ -24,15 +22,7 @@ class Item(NamedTuple):
 
     @classmethod
     def of(cls, subject: object, question_set: QuestionSet, identity: object) -> "Item":
-        return cls(subject, question_set, fingerprint(question_set, identity))
-
-
-class Answered(NamedTuple):
-    model: str
-    scores: Mapping[str, float]
-
-
-Outcome = Answered | JudgeError
+        return cls(subject, question_set, fingerprint(question_set.digest, identity))
 
 
 @dataclass(frozen=True)
@@ -47,20 +37,7 @@ class Frame:
 COMMITS = Frame()
 
 
-class Asker:
-    def __init__(self, judge: HostedJudge, model_cache: ModelCache | None) -> None:
-        self.judge = judge
-        self.cache_hits = 0
-        self.stopped_by: JudgeError | None = None
-        self._model_cache = model_cache
-        self._in_flight: dict[bytes, asyncio.Event] = {}
-        self._probing = asyncio.Lock()
-        self._failures = 0
-
-    def stop(self, error: JudgeError) -> None:
-        self.stopped_by = self.stopped_by or error
-        self.judge.gate.close(error)
-
+class JevAsker(Asker[JevJudge]):
     async def ask(self, item: Item) -> Answered:
         (outcome,) = await self.ask_each([item])
         if isinstance(outcome, JudgeError):
@@ -69,73 +46,31 @@ class Asker:
 
     async def ask_each(self, items: Sequence[Item], frame: Frame = COMMITS) -> list[Outcome]:
         """One outcome for each item. Those that are not known yet share a request."""
-        outcomes: dict[bytes, Outcome] = {}
-        try:
-            await self._resolve_alias(items)
-        except JudgeError as error:
-            return [error] * len(items)
-        while waiting := {item.key: item for item in items if item.key not in outcomes}:
-            outcomes |= self._recall(list(waiting), frame)
-            unknown = [item for key, item in waiting.items() if key not in outcomes]
-            if fresh := [item for item in unknown if item.key not in self._in_flight]:
-                outcomes |= await self._ask_once(fresh, frame)
-            elif unknown:
-                await self._in_flight[unknown[0].key].wait()
-        return [outcomes[item.key] for item in items]
+        by_key = {item.key: item for item in items}
+        return await self._outcomes(
+            [item.key for item in items],
+            lambda keys: self._ask_together([by_key[key] for key in keys], frame),
+            count_each=frame is COMMITS,  # A request's worth of sections is one hit.
+        )
+
+    async def probe(self) -> str:
+        return (await self.send({"text": ""}, PROBE.about("text"), Priority.FIRST)).model
 
     async def send(
         self, state: Mapping[str, Any], questions: Mapping[str, Noul], priority: Priority
     ) -> Answered:
-        try:
-            reply = await self.judge.ask(state, questions, priority=priority)
-        except JudgeError as error:
-            self._failures += error.kind not in ("content_blocked", "too_large")
-            if error.is_fatal or self._failures >= _MOST_FAILURES_IN_A_ROW:
-                self.stop(error)
-            raise
-        self._failures = 0
+        reply = await self.client.ask(state, questions, priority=priority)
         answers = cast("Mapping[str, NoulAnswer]", reply.answers)
         return Answered(reply.model, {id_: answer.noul for id_, answer in answers.items()})
 
-    async def _resolve_alias(self, items: Sequence[Item]) -> None:
-        model_cache = self._model_cache
-        if not model_cache or not any(model_cache.needs_probe(item.key) for item in items):
-            return
-        async with self._probing:
-            if model_cache.model is None:
-                try:
-                    probed = await self.send({"text": ""}, PROBE.about("text"), Priority.FIRST)
-                except JudgeError as error:
-                    # Each commit would otherwise sit through the probe's retries in turn.
-                    if error.kind != "malformed_response":
-                        self.stop(error)
-                    raise
-                model_cache.resolved_to(probed.model)
-
-    def _recall(self, keys: Sequence[bytes], frame: Frame) -> dict[bytes, Outcome]:
-        model_cache = self._model_cache
-        if not model_cache or not model_cache.model:
-            return {}
-        known = {key: scores for key in keys if (scores := model_cache.recall(key))}
-        # A hit is a look at a commit, or a whole request's worth of sections.
-        self.cache_hits += len(known) if frame is COMMITS else bool(known)
-        return {key: Answered(model_cache.model, scores) for key, scores in known.items()}
-
-    async def _ask_once(self, items: Sequence[Item], frame: Frame) -> dict[bytes, Outcome]:
-        """Make the same change elsewhere in the scan wait for this answer."""
-        keys, done = [item.key for item in items] if self._model_cache else [], asyncio.Event()
-        self._in_flight |= dict.fromkeys(keys, done)
-        try:
-            return await self._ask_together(items, frame)
-        finally:
-            for key in keys:
-                del self._in_flight[key]
-            done.set()
-
     async def _ask_together(self, items: Sequence[Item], frame: Frame) -> dict[bytes, Outcome]:
-        state, questions, ids = _request(items, frame)
+        state, questions, prefixes = _request(items, frame)
+        empty = {"note": NOTE, "text": ""}
         try:
-            model, scores = await self.send(state, questions, frame.priority)
+            model, scores = await self._watched(
+                lambda: self.send(state, questions, frame.priority),
+                lambda: self.send(empty, items[0].question_set.about("text"), Priority.URGENT),
+            )
         except JudgeError as error:
             # One bad section fails its commit anyway, but one bad commit must not fail another.
             is_worth_splitting = error.kind == "too_large" or frame is COMMITS
@@ -146,11 +81,9 @@ class Asker:
             return first | second
         answers = {
             item.key: {id_: scores[prefix + id_] for id_ in item.question_set.wording}
-            for item, prefix in zip(items, ids, strict=True)
+            for item, prefix in zip(items, prefixes, strict=True)
         }
-        if self._model_cache:
-            self._model_cache.resolved_to(model)
-            await asyncio.to_thread(self._model_cache.keep, model, answers)
+        await self._keep(model, answers)
         return {key: Answered(model, scores) for key, scores in answers.items()}
 
 

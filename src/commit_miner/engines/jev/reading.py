@@ -2,10 +2,12 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from itertools import chain
 
+from commit_miner.engines.hosted.payload import Payload
 from commit_miner.engines.interface import Job
-from commit_miner.engines.jev.payload import Payload
 from commit_miner.history import Commit, read_commits
+from commit_miner.judge.encoding import size_of
 
 # Lines on each side of a change. A look takes the widest that adds no more than its allowance.
 _FIRST_LOOK_CONTEXTS, _FIRST_LOOK_ALLOWANCE = (30, 12), 8_000
@@ -13,10 +15,30 @@ _SECOND_LOOK_CONTEXTS, _SECOND_LOOK_ALLOWANCE = (100, 50, 30, 12, 6), 32_000
 _USUAL_LINE_BYTES = 36
 _LARGEST_READ_TWICE = 8 << 20
 _LARGEST_GROUP = 64
+_COMMITS_PER_SHARED_REQUEST = 8
+_FRAMING_BYTES = 150
 
 
-def read_payloads(job: Job, capacity: int) -> Generator[list[Payload], None, None]:
-    """Yield groups in the job's order. The first are small, so that work starts at once."""
+def read_groups(job: Job, capacity: int) -> Generator[list[Payload], None, None]:
+    """Each commit with content on its own, and those with only metadata a few at a time."""
+    shared, room = list[Payload](), capacity
+    with closing(_read_batches(job, capacity)) as batches:
+        for payload in chain.from_iterable(batches):
+            size = size_of([payload.message, payload.others]) + _FRAMING_BYTES
+            if payload.has_content or payload.commit.is_missing or size > capacity // 2:
+                yield [payload]
+                continue
+            if size > room or len(shared) == _COMMITS_PER_SHARED_REQUEST:
+                yield shared
+                shared, room = [], capacity
+            shared.append(payload)
+            room -= size
+    if shared:
+        yield shared
+
+
+def _read_batches(job: Job, capacity: int) -> Generator[list[Payload], None, None]:
+    """In the job's order. The first are small, so that work starts at once."""
     group, size, limit = list[Payload](), 0, 8
     with closing(job.read()) as commits:
         for payload in (Payload.of(commit, job.rules) for commit in commits):

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from commit_miner.engines.jev.asking import Answered, Asker, Frame, Item
-from commit_miner.engines.jev.payload import Payload, Subject, diff_of, without_trailers
-from commit_miner.engines.jev.pieces import Piece
+from commit_miner.engines.hosted.asking import Answered
+from commit_miner.engines.hosted.payload import Payload, Subject, diff_of, without_trailers
+from commit_miner.engines.hosted.pieces import Piece
+from commit_miner.engines.jev.asking import Frame, Item, JevAsker
 from commit_miner.engines.jev.questions import SUPPORT
 from commit_miner.judge import JudgeError
+from commit_miner.judge.encoding import size_of
 from commit_miner.judge.gate import Priority
-from commit_miner.judge.request import size_of
 from commit_miner.review.records import Section
 
 _MOST_SECTIONS_A_REQUEST = 48
@@ -78,7 +79,7 @@ class ScoredSections:
         return any(section == own for own in self)
 
 
-async def score_sections(asker: Asker, payload: Payload, capacity: int) -> ScoredSections:
+async def score_sections(asker: JevAsker, payload: Payload, capacity: int) -> ScoredSections:
     scored, preview = ScoredSections(payload, capacity), payload.preview(capacity)
     frame = Frame("section", preview, Priority.LATER)
     packs = _packs(payload.sections(capacity), capacity - size_of(preview))
@@ -90,10 +91,10 @@ async def score_sections(asker: Asker, payload: Payload, capacity: int) -> Score
             outcomes = await asker.ask_each(items, frame)
             errors.extend(one for one in outcomes if isinstance(one, JudgeError))
             if not errors:
-                scored.add(pack, [one.scores for one in outcomes if isinstance(one, Answered)])
+                scored.add(pack, [one.answers for one in outcomes if isinstance(one, Answered)])
             await asyncio.sleep(0)  # Cached answers never wait, and other commits need turns.
 
-    await asyncio.gather(*(score_packs() for _ in range(2 * asker.judge.settings.workers)))
+    await asyncio.gather(*(score_packs() for _ in range(2 * asker.client.settings.workers)))
     if errors:
         raise errors[0]
     return scored

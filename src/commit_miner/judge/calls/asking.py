@@ -1,23 +1,27 @@
-"""Judgments as coroutines: check the input, ask once, and gate the answer."""
+"""Judgments as coroutines: check the input, ask once, and say what to make of the answer."""
 
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from commit_miner.judge import (
-    ChoiceAnswer,
     Noul,
-    NoulAnswer,
     Question,
     Reply,
     Score,
-    ScoreAnswer,
     Text,
 )
 from commit_miner.judge.calls.inputs import check_text, choice_with_none
 from commit_miner.judge.calls.judges import Judges, Progress
-from commit_miner.judge.calls.results import Bounds, Check, Classification, Gate, Rating
+from commit_miner.judge.calls.results import (
+    ActionThresholds,
+    Check,
+    Classification,
+    Rating,
+    YesNoThresholds,
+    advice,
+)
 from commit_miner.judge.errors import invalid
 from commit_miner.judge.settings import number_from_env
 
@@ -48,37 +52,30 @@ class Judgments:
         options: Mapping[str, Text | None],
         *,
         add_none: bool,
-        gate: Gate,
+        thresholds: ActionThresholds,
         model: str | None,
     ) -> Classification:
         choice, none = choice_with_none(question, options, add_none=add_none)
-        answer, meta = await self._ask_one(state, "classify", choice, model)
-        chosen = cast(ChoiceAnswer, answer)
-        return Classification(
-            chosen.choice,
-            chosen.confidence,
-            chosen.probabilities,
-            none,
-            chosen.choice == none,
-            gate.action(chosen.confidence, meta["caution"]),
-            gate,
-            **meta,
-        )
+        fields = await self._ask_one(state, "classify", choice, thresholds, model, none)
+        return Classification(none_option=none, **fields)
 
     async def score(
-        self, state: Text, question: Text, levels: Sequence[Text], *, gate: Gate, model: str | None
+        self,
+        state: Text,
+        question: Text,
+        levels: Sequence[Text],
+        *,
+        thresholds: ActionThresholds,
+        model: str | None,
     ) -> Rating:
-        answer, meta = await self._ask_one(state, "rating", Score(question, levels), model)
-        rated = cast(ScoreAnswer, answer)
-        action = gate.action(rated.confidence, meta["caution"])
-        return Rating(
-            rated.score, rated.confidence, rated.probabilities, rated.legend, action, gate, **meta
-        )
+        scale = Score(question, levels)
+        return Rating(**await self._ask_one(state, "rating", scale, thresholds, model))
 
-    async def check(self, state: Text, noul: Noul, *, bounds: Bounds, model: str | None) -> Check:
-        answer, meta = await self._ask_one(state, "check", noul, model)
-        probability = cast(NoulAnswer, answer).noul
-        return Check(probability, bounds.verdict(probability, meta["caution"]), bounds, **meta)
+    async def check(
+        self, state: Text, noul: Noul, *, thresholds: YesNoThresholds, model: str | None
+    ) -> Check:
+        fields = await self._ask_one(state, "check", noul, thresholds, model)
+        return Check(fields.pop("noul"), **fields)
 
     async def ask(
         self, state: Text, questions: Mapping[str, Question], model: str | None
@@ -97,9 +94,25 @@ class Judgments:
         check_text(criteria, "The list of options, levels or meanings", self.max_chars)
 
     async def _ask_one(
-        self, state: Text, id_: str, question: Question, model: str | None
-    ) -> tuple[object, dict[str, Any]]:
+        self,
+        state: Text,
+        id_: str,
+        question: Question,
+        thresholds: ActionThresholds | YesNoThresholds,
+        model: str | None,
+        none_option: str | None = None,
+    ) -> dict[str, Any]:
+        """The fields of its result."""
         self.check_question(question)
         reply, latency = await self.ask(state, {id_: question}, model)
-        meta = {"model": reply.model, "usage": reply.usage, "latency_ms": latency}
-        return reply.answers[id_], {"caution": reply.cautions.get(id_), **meta}
+        answer, caution = reply.answers[id_], reply.cautions.get(id_)
+        return {
+            **{name: value for name, value in answer.wire().items() if name != "type"},
+            **advice(answer, caution, thresholds, none_option),
+            "thresholds": thresholds,
+            "caution": caution,
+            "uncalibrated": reply.uncalibrated,
+            "model": reply.model,
+            "usage": reply.usage,
+            "latency_ms": latency,
+        }

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from commit_miner.judge import Tokens
+from commit_miner.judge import Answer, Bill, ChoiceAnswer, NoulAnswer, ScoreAnswer
 from commit_miner.judge.errors import invalid
 
 Action = Literal["act", "review", "abstain"]
-Verdict = Literal["yes", "no", "uncertain"]
+YesNo = Literal["yes", "no", "uncertain"]
 
 
 @dataclass(frozen=True)
-class Gate:
+class ActionThresholds:
     """From confidence to action. An answer with a caution is never acted on."""
 
     act_above: float = 0.8
@@ -28,7 +28,7 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Bounds:
+class YesNoThresholds:
     """From the probability of yes to a verdict. An answer with a caution is uncertain."""
 
     yes_at_or_above: float = 0.7
@@ -37,7 +37,7 @@ class Bounds:
     def __post_init__(self) -> None:
         _check_order(self, "no_at_or_below", "yes_at_or_above")
 
-    def verdict(self, probability: float, caution: str | None) -> Verdict:
+    def verdict(self, probability: float, caution: str | None) -> YesNo:
         if caution or self.no_at_or_below < probability < self.yes_at_or_above:
             return "uncertain"
         return "yes" if probability >= self.yes_at_or_above else "no"
@@ -47,8 +47,10 @@ class Bounds:
 class Judgment:
     caution: str | None = None
     """Why the local judge is not to be trusted on this input."""
+    uncalibrated: str | None = None
+    """Set when a language model answered: its confidence may be far too high."""
     model: str
-    usage: Tokens
+    usage: Bill
     latency_ms: int
 
 
@@ -61,7 +63,7 @@ class Classification(Judgment):
     no_match: bool
     """The choice is `none_option`, so `act` means "be sure that nothing fits"."""
     action: Action
-    thresholds: Gate
+    thresholds: ActionThresholds
 
 
 @dataclass(frozen=True)
@@ -72,27 +74,47 @@ class Rating(Judgment):
     probabilities: Mapping[str, float]
     legend: Mapping[str, Any]
     action: Action
-    thresholds: Gate
+    thresholds: ActionThresholds
 
 
 @dataclass(frozen=True)
 class Check(Judgment):
     probability_yes: float
-    verdict: Verdict
-    thresholds: Bounds
+    verdict: YesNo
+    thresholds: YesNoThresholds
 
 
-def to_json(result: Judgment | Tokens | Gate | Bounds) -> dict[str, Any]:
+def advice(
+    answer: Answer,
+    caution: str | None,
+    thresholds: ActionThresholds | YesNoThresholds,
+    none_option: str | None = None,
+) -> dict[str, Any]:
+    """The fields that tell a caller what to make of an answer."""
+    match answer, thresholds:
+        case NoulAnswer() as noul, YesNoThresholds() as yes_no:
+            return {"verdict": yes_no.verdict(noul.noul, caution)}
+        case ChoiceAnswer() as chosen, ActionThresholds() as acting:
+            action = acting.action(chosen.confidence, caution)
+            return {"action": action, "no_match": chosen.choice == none_option}
+        case ScoreAnswer() as rated, ActionThresholds() as acting:
+            return {"action": acting.action(rated.confidence, caution)}
+    raise TypeError(f"{thresholds} do not apply to {answer}")
+
+
+def to_json(result: Judgment | Bill | ActionThresholds | YesNoThresholds) -> dict[str, Any]:
     """A result as the tools and commands print it: an unknown cost or no caution is left out."""
     names = sorted(result.__dataclass_fields__, key=Judgment.__dataclass_fields__.__contains__)
     return {
-        name: to_json(value) if isinstance(value, Tokens | Gate | Bounds) else value
+        name: to_json(value)
+        if isinstance(value, Bill | ActionThresholds | YesNoThresholds)
+        else value
         for name in names
         if (value := getattr(result, name)) is not None or name == "none_option"
     }
 
 
-def _check_order(thresholds: Gate | Bounds, lower: str, upper: str) -> None:
+def _check_order(thresholds: ActionThresholds | YesNoThresholds, lower: str, upper: str) -> None:
     low, high = getattr(thresholds, lower), getattr(thresholds, upper)
     if not 0 <= low <= high <= 1:
         raise invalid(

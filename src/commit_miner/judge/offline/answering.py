@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from commit_miner.judge import (
     Answer,
+    Bill,
     Choice,
     ChoiceAnswer,
     Noul,
@@ -13,7 +14,6 @@ from commit_miner.judge import (
     Score,
     ScoreAnswer,
     Text,
-    Tokens,
 )
 from commit_miner.judge.offline import calibration, features
 from commit_miner.judge.offline.calibration import sigmoid, softmax
@@ -34,7 +34,7 @@ class Answerer:
 
     def answer(
         self, state: Text, questions: Mapping[str, Question], checkpoint: Callable[[], None]
-    ) -> tuple[dict[str, Answer], Tokens, dict[str, str]]:
+    ) -> tuple[dict[str, Answer], Bill, dict[str, str]]:
         """The answers, the state's size, and the cautions."""
         premise = Premise.of(self._encoders, state, checkpoint)
         answers, cautions = dict[str, Answer](), {}
@@ -51,7 +51,7 @@ class Answerer:
                     answers[id_] = self._score(premise, question, caution)
             if caution:
                 cautions[id_] = caution.value
-        return answers, Tokens(premise.tokens), cautions
+        return answers, Bill(premise.tokens), cautions
 
     def _check(self, premise: Premise, question: Noul, caution: Caution | None) -> NoulAnswer:
         weights = self._weights[calibration.check_head(premise, question, caution)]

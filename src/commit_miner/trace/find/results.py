@@ -7,6 +7,9 @@ from commit_miner.advisories.ranges import Range
 from commit_miner.review.records import Review
 from commit_miner.trace.find.windows import Window
 
+RERANKED = 8
+"""How many candidates Jev or a language model is shown."""
+
 
 @dataclass(frozen=True)
 class Copy:

@@ -11,15 +11,14 @@ from commit_miner.advisories.reading import advisory_files, parse_advisories, pa
 from commit_miner.engines.factory import build_engine
 from commit_miner.engines.options import EngineName, EngineOptions
 from commit_miner.errors import MinerError
-from commit_miner.history import Source, read_commits
+from commit_miner.history import Source
 from commit_miner.scanning.saved import DataDir
 from commit_miner.store.database import folders
 from commit_miner.tables import read_text
 from commit_miner.trace.find.finder import Finder, OtherProject
-from commit_miner.trace.find.results import Candidate, Found, Skipped
+from commit_miner.trace.find.results import RERANKED, Found, Skipped
 from commit_miner.trace.progress import Progress, silent
 
-RERANKED = 8
 _ABOUT_THE_FOLDER = re.compile(r"readme|licen[cs]e|contributing|changelog", re.IGNORECASE)
 
 Place = str | os.PathLike[str]
@@ -32,6 +31,7 @@ def find_fix(
     limit: int = 5,
     fixed_in: str | Sequence[str] = (),
     engine: EngineName = "local",
+    llm: str | None = None,
     max_cost: float | None = None,
     any_project: bool = False,
     data_dir: DataDir = None,
@@ -46,7 +46,8 @@ def find_fix(
         advisory = parse_advisory(advisory if isinstance(advisory, str) else read_text(advisory))
     _check(advisory)
     versions = [fixed_in] if isinstance(fixed_in, str) else fixed_in
-    run = _Run(source, limit, EngineOptions(engine=engine, max_cost=max_cost), data_dir, on_notice)
+    options = EngineOptions(engine=engine, llm=llm, max_cost=max_cost).resolved()
+    run = _Run(source, limit, options, data_dir, on_notice)
     return run.find(advisory, versions, any_project, on_progress)
 
 
@@ -56,6 +57,7 @@ def find_fixes(
     *,
     limit: int = 5,
     engine: EngineName = "local",
+    llm: str | None = None,
     max_cost: float | None = None,
     any_project: bool = False,
     data_dir: DataDir = None,
@@ -63,7 +65,8 @@ def find_fixes(
     on_progress: Progress = silent,
 ) -> Iterator[Found | Skipped]:
     """Like `find_fix` for each advisory in a folder, reading the history only once."""
-    run = _Run(source, limit, EngineOptions(engine=engine, max_cost=max_cost), data_dir, on_notice)
+    options = EngineOptions(engine=engine, llm=llm, max_cost=max_cost).resolved()
+    run = _Run(source, limit, options, data_dir, on_notice)
     entries = list(_read(Path(advisories)) if isinstance(advisories, os.PathLike) else advisories)
     if not entries:
         raise MinerError("There is no advisory to search for", "Check the folder or the file.")
@@ -115,9 +118,9 @@ class _Run:
         self._limit, self._reranker = limit, None
         engine = build_engine(options)
         if engine.sends_code:
-            from commit_miner.trace.find.rerank import Reranker
+            from commit_miner.trace.find.rerank import reranker_for
 
-            self._reranker = Reranker(options.max_cost)
+            self._reranker = reranker_for(options, data_dir)
         parsed = Source.parse(source)
         self._finder = Finder(parsed.open(folders(data_dir)[1]), parsed.name)
         on_notice((self._reranker or engine).description)
@@ -130,23 +133,5 @@ class _Run:
         found = self._finder.find(
             advisory, max(self._limit, RERANKED), fixed_in, any_project, progress
         )
-        shas = [candidate.sha for candidate in found.candidates[:RERANKED]]
-        commits = list(read_commits(self._finder.repository, shas, first_parent=True))
-        top = _reranked(found.candidates, self._reranker.chances(advisory, commits))
-        return replace(found, candidates=tuple(top[: self._limit]), cost=self._reranker.cost)
-
-
-def _reranked(top: Sequence[Candidate], chances: Sequence[float]) -> list[Candidate]:
-    """Jev's odds multiply each candidate's own; those it did not see keep theirs."""
-    odds = [(chance + 0.01) / (1.01 - chance) for chance in chances]
-    total = 1 + sum(c.score * (factor - 1) for c, factor in zip(top, odds, strict=False))
-    asked = [
-        replace(
-            c,
-            score=c.score * factor / total,
-            reasons=(f"Jev: {p:.2f} that it is the fix", *c.reasons),
-        )
-        for c, factor, p in zip(top, odds, chances, strict=False)
-    ]
-    rest = [replace(c, score=c.score / total) for c in top[len(asked) :]]
-    return sorted([*asked, *rest], key=lambda candidate: -candidate.score)
+        found = self._reranker.rerank(self._finder.repository, advisory, found)
+        return replace(found, candidates=found.candidates[: self._limit])

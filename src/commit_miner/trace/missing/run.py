@@ -4,18 +4,18 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import Any
 
 from commit_miner.engines.embedded.engine import EmbeddedEngine
 from commit_miner.engines.embedded.reviewer import review_commits
 from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Engine, Job
-from commit_miner.engines.options import EngineName
+from commit_miner.engines.options import EngineOptions
 from commit_miner.history import Commit, Repository, Source
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED, SECURITY_TYPES
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
-from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import DataDir
 from commit_miner.store import Answers, Database, Verdicts
 from commit_miner.trace.missing.comparison import Comparison, Finding
@@ -77,21 +77,18 @@ def missing_fixes(
     branch: str,
     *,
     fork: str | os.PathLike[str] | None = None,
-    engine: EngineName = "local",
-    workers: int | None = None,
-    max_cost: float | None = None,
-    cache: bool = True,
     filters: Sequence[Filters] = (),
     data_dir: DataDir = None,
     on_notice: Callable[[str], None] = silent,
     on_progress: Progress = silent,
+    **engine_options: Any,
 ) -> Backlog:
     """Compare `upstream`, a revision of `source` or `BASE..HEAD`, with `branch`.
 
     `branch` is looked up in `fork` if that is given. `filters` that will be used on the result
     are checked against the engine before any work.
     """
-    options = Options(engine=engine, workers=workers, max_cost=max_cost, cache=cache)
+    options = EngineOptions(**engine_options)
     with Database(data_dir) as database:
         judge = create_engine(options, Answers(database))
         for one in filters:

@@ -1,9 +1,9 @@
 """Where the flaw that a commit fixes came in, and which releases have it."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from commit_miner.errors import MinerError
 from commit_miner.history import Commit, Repository, Selection, Source, read_commits, select
@@ -74,13 +74,25 @@ def trace_origin(
     source: str | os.PathLike[str],
     fixes: str | Sequence[str],
     *,
+    llm: str | None = None,
+    max_cost: float | None = None,
     data_dir: DataDir = None,
+    on_notice: Callable[[str], None] = silent,
     on_progress: Progress = silent,
     adviser: Adviser | None = None,
 ) -> list[Origin]:
-    """One `Origin` for each fix. A merge stands for its branch."""
-    parsed = Source.parse(source)
+    """One `Origin` for each fix. A merge stands for its branch.
+
+    `llm` names a language model that suggests patterns and reranks, spending at most `max_cost`.
+    """
+    parsed, reader = Source.parse(source), None
     repository = parsed.open(folders(data_dir)[1])
+    if llm:
+        from commit_miner.trace.origin.adviser import LlmAdviser
+        from commit_miner.trace.second_reader import SecondReader
+
+        adviser = LlmAdviser(reader := SecondReader(llm, max_cost, data_dir), repository)
+        on_notice(reader.description)
     url = parsed.web_url(repository)
     names = (fixes,) if isinstance(fixes, str) else tuple(fixes)
     shas = select(repository, Selection(commits=names))
@@ -92,7 +104,10 @@ def trace_origin(
             if fix.sha in repository.cut_off:
                 raise _shallow(fix)
             found = search(repository, fix, adviser.suggest_patterns(fix) if adviser else ())
-            origins.append(_conclude(objects, found, history, url, adviser))
+            origin = _conclude(objects, found, history, url, adviser)
+            origins.append(
+                replace(origin, notes=(*origin.notes, *reader.take_notes())) if reader else origin
+            )
     return origins
 
 

@@ -1,4 +1,4 @@
-"""All that Jev may be shown of one commit."""
+"""All that a host may be shown of one commit."""
 
 import re
 from collections.abc import Generator, Iterator, Sequence
@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from commit_miner.engines.interface import summarize
-from commit_miner.engines.jev.lockfiles import condense
-from commit_miner.engines.jev.pieces import Piece, cut_patch, cut_text
+from commit_miner.engines.hosted.lockfiles import condense
+from commit_miner.engines.hosted.pieces import Piece, cut_patch, cut_text
+from commit_miner.engines.interface import coverage_of, summarize
 from commit_miner.history import Commit, FileChange, PathRules, Role
-from commit_miner.judge.request import size_of
+from commit_miner.judge import JudgeError
+from commit_miner.judge.encoding import size_of
 from commit_miner.redact import mask
-from commit_miner.review.records import FileSummary
+from commit_miner.review.records import Coverage, FileSummary, Review
 
 Subject = dict[str, Any]
 
@@ -73,6 +74,10 @@ class Payload:
         return bool(self.code or self.lockfiles)
 
     @property
+    def lines_to_send(self) -> int:
+        return sum(file.added + file.removed for file in self.files if not file.left_out)
+
+    @property
     def code_bytes(self) -> int:
         return sum(len(file.patch) for file in self.code)
 
@@ -82,7 +87,7 @@ class Payload:
         code = (replace(f, patch=patches.get((f.path, f.change)) or f.patch) for f in self.code)
         return replace(self, code=tuple(code), context=lines)
 
-    def whole(self, capacity: int) -> "Whole | None":
+    def whole(self, capacity: int) -> "View | None":
         """Everything in one subject, if that takes at most `capacity` bytes."""
         if self.code_bytes > capacity * 2:  # Dropping line numbers never saves half.
             return None
@@ -96,7 +101,18 @@ class Payload:
             subject["files_not_shown"] = self.others
         if self.commit.problem:
             subject["problem"] = self.commit.problem
-        return Whole(subject, pieces) if size_of(subject) <= capacity else None
+        return View(subject, pieces) if size_of(subject) <= capacity else None
+
+    def review(self, **outcome: Any) -> Review:
+        review = Review.of(self.commit, files=self.files, **outcome)
+        return replace(review, is_clean_merge=self.is_clean_merge)
+
+    def failed(self, error: JudgeError) -> Review:
+        return self.review(status="failed", warnings=(f"{error}. {error.hint}",))
+
+    def coverage(self, read: int, in_final: int, *, is_whole: bool) -> Coverage:
+        changed = sum(file.added + file.removed for file in self.files)
+        return coverage_of(self.commit, changed, read, in_final, is_whole=is_whole)
 
     def preview(self, capacity: int) -> str:
         """The start of the message, to go with each of the `sections`."""
@@ -119,9 +135,12 @@ class Payload:
 
 
 @dataclass(frozen=True)
-class Whole:
+class View:
+    """What one request shows of a commit."""
+
     subject: Subject
     pieces: Sequence[Piece]
+    is_whole: bool = True
 
     @property
     def identity(self) -> object:
@@ -156,6 +175,11 @@ def diff_of(pieces: Sequence[Piece]) -> dict[str, str]:
 def _whole_file(file: FileChange) -> Piece:
     text = mask(file.patch.decode(errors="replace"))
     return Piece(file.path, _title(file), text, file.added + file.removed)
+
+
+def pieces_of(file: FileChange, size: int) -> Iterator[Piece]:
+    for text, changed in cut_patch(file.patch, size):
+        yield Piece(file.path, _title(file), text, changed)
 
 
 def _title(file: FileChange) -> str:

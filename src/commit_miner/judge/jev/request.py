@@ -1,13 +1,13 @@
-"""One request's body, its size in tokens, and how to cut it to a host's limits."""
+"""The body of one request to Jev, its size in tokens, and how to cut it to a host's limits."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from commit_miner.judge.encoding import size_of, without_surrogates
 from commit_miner.judge.errors import invalid
+from commit_miner.judge.jev.settings import JevSettings
 from commit_miner.judge.questions import Choice, Question, Text
-from commit_miner.judge.settings import Settings
 from commit_miner.redact import mask_json, mask_keys, mask_repeated
 
 # The tokenizer is not public. These are the middles of the ranges that users have measured.
@@ -17,14 +17,6 @@ _REQUEST_TOKENS = 260
 _QUESTION_TOKENS = 7
 DENSE_BYTES_PER_TOKEN = 2.3
 """Compact JSON, the densest of ordinary text: use this to stay under a limit."""
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
-
-
-def size_of(value: object) -> int:
-    """Bytes on the wire."""
-    text = _encode(value)
-    return len(text) if text.isascii() else len(text.encode())
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +28,7 @@ class Request:
 
     @classmethod
     def of(cls, model: str, state: Text, questions: Mapping[str, Question]) -> "Request":
-        """Everything that is sent to a host is built here, so here it is masked."""
+        """Everything that is sent to Jev is built here, so here it is masked."""
         if not questions or "" in questions:
             raise invalid("A request needs questions, each with an id", "Add them.")
         try:
@@ -44,8 +36,8 @@ class Request:
             body = {"state": mask_json(state), "model": model, "questions": wire}
             try:
                 return cls(body, questions, *_sizes(body))
-            except UnicodeEncodeError:  # The API refuses lone surrogates.
-                body = json.loads(_encode(body).encode(errors="replace"))
+            except UnicodeEncodeError:
+                body = without_surrogates(body)
                 return cls(body, questions, *_sizes(body))
         except (TypeError, ValueError, RecursionError) as error:
             raise invalid(
@@ -99,7 +91,7 @@ class Request:
     def halves(self) -> Iterator["Request"]:
         return self.batches((len(self.questions) + 1) // 2)
 
-    def partition(self, limits: Settings) -> list["Request"]:
+    def partition(self, limits: JevSettings) -> list["Request"]:
         """Requests within `limits` that together ask every question. The state is never cut."""
         if len(self.questions) > limits.request_questions:
             parts = self.batches(limits.request_questions)
@@ -109,7 +101,7 @@ class Request:
             return [self]
         return [request for part in parts for request in part.partition(limits)]
 
-    def _has_room(self, limits: Settings) -> bool:
+    def _has_room(self, limits: JevSettings) -> bool:
         state_tokens = _REQUEST_TOKENS + self.state_bytes / _STATE_BYTES_PER_TOKEN
         return len(self.questions) > 1 and state_tokens < limits.request_tokens
 

@@ -26,7 +26,7 @@ class Piece(NamedTuple):
 
     @property
     def sent_text(self) -> str:
-        """Line numbers tell Jev nothing, and would make a moved change look new to the cache."""
+        """Line numbers tell a model nothing, and would make a moved change miss the cache."""
         return _POSITIONS.sub("@@", self.text) if self.path else self.text
 
 

@@ -4,14 +4,15 @@ import hashlib
 import json
 import time
 from collections.abc import Mapping
+from typing import Any
 
 from commit_miner.engines.interface import AnswerCache
-from commit_miner.engines.jev.questions import QuestionSet
 from commit_miner.judge.settings import Settings
 
 
-def fingerprint(question_set: QuestionSet, content: object) -> bytes:
-    return hashlib.sha256(question_set.digest + json.dumps(content).encode()).digest()
+def fingerprint(digest: bytes, content: object) -> bytes:
+    """`digest` stands for what is asked about the content."""
+    return hashlib.sha256(digest + json.dumps(content).encode()).digest()
 
 
 class ModelCache:
@@ -39,7 +40,12 @@ class ModelCache:
             self._cache.get(self._key(model, fingerprint)) for model in self._known
         )
 
-    def recall(self, fingerprint: bytes) -> Mapping[str, float] | None:
+    def is_likely_kept(self, fingerprint: bytes) -> bool:
+        """For a forecast, which cannot ask what the name means now."""
+        model = self.last_model
+        return bool(model and self._cache.get(self._key(model, fingerprint)))
+
+    def recall(self, fingerprint: bytes) -> Mapping[str, Any] | None:
         return self._cache.get(self._key(self.model, fingerprint)) if self.model else None
 
     def resolved_to(self, model: str) -> None:
@@ -48,9 +54,9 @@ class ModelCache:
             self._sightings[f"{self._asked}\n{model}"] = time.time()
             self._cache.put(self._key("", b"models"), self._sightings)
 
-    def keep(self, model: str, answers: Mapping[bytes, Mapping[str, float]]) -> None:
-        for fingerprint, scores in answers.items():
-            self._cache.put(self._key(model, fingerprint), scores)
+    def keep(self, model: str, answers: Mapping[bytes, Mapping[str, Any]]) -> None:
+        for fingerprint, answer in answers.items():
+            self._cache.put(self._key(model, fingerprint), answer)
 
     def _key(self, model: str, fingerprint: bytes) -> bytes:
         return hashlib.sha256(ascii((self._host, model)).encode() + fingerprint).digest()

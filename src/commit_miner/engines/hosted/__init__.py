@@ -1,0 +1,1 @@
+"""What the engines that ask a host share: what is sent, the cache, and the run."""

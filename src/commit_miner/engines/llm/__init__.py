@@ -1,0 +1,1 @@
+"""The engine that has a language model read each commit, in one call."""
