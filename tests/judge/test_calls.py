@@ -56,6 +56,7 @@ def test_commands_refuse_bad_input_before_any_request(simulator, run):
     assert not simulator.calls
 
 
+@pytest.mark.models
 def test_the_local_model_sends_nothing_even_with_a_key(simulator, run):
     spam = "WINNER! Text CLAIM to 80808 for your free prize"
     lines = run("check", "Is this spam?", "--model", "local", stdin=spam).stdout.splitlines()

@@ -15,7 +15,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from training.judge import generated
+from training.judge import generated, machines
 
 ROWS = 120
 EMOTIONS = ["anger", "joy", "optimism", "sadness"]
@@ -175,6 +175,7 @@ def main():
         *commits(clone(args.clones, "vitejs/vite")),
         ("spam-indirect", None, indirect(args.spam)),
         *generated.tasks(chance),
+        *machines.tasks(random.Random(2)),
     ]:
         kind = {dict: "choice", list: "score"}.get(type(options), "noul")
         print(json.dumps({"task": task, "header": True, "type": kind, "options": options}))

@@ -19,7 +19,8 @@ from commit_miner.report.text import clean
     help="Copy the files from anywhere under this folder, with no network.",
 )
 def download_models(source: Path | None) -> None:
-    """Get the local judge's models (470 MB) now, and print where they are kept."""
+    """Get the offline judge's models (470 MB) now, and print where they are kept."""
+    files.require_runtime()
     from commit_miner.judge.offline.encoders import Entailer
 
     with progress("MB") as update:

@@ -60,7 +60,7 @@ def build(
 ) -> Server[None]:
     named = {tool.name: tool for tool in tools}
     listed = {tool.name: _listed(tool) for tool in tools}
-    judgments = Judgments(Judges(max_cost, llm))
+    judgments = Judgments(Judges(max_cost, llm, patience=40))  # Clients give up after 60 seconds.
     roots, limits = Roots.from_env(), Limits.from_env(judgments.judges.max_cost, llm)
 
     @asynccontextmanager

@@ -6,6 +6,8 @@ from commit_miner.judge.offline import MODEL
 from commit_miner.judge.offline.cautions import Caution
 from tests.mcp.serving import isolated, served
 
+pytestmark = pytest.mark.models
+
 TEAMS = {
     "billing": "payments, invoices and refunds",
     "tech": "crashes and error messages",

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import replace
@@ -29,7 +30,9 @@ def is_local(model: str) -> bool:
 class Judges:
     """One rate limit, budget and cache for every call. Use it from one event loop."""
 
-    def __init__(self, max_cost: float | None = None, llm: str | None = None) -> None:
+    def __init__(
+        self, max_cost: float | None = None, llm: str | None = None, patience: float = math.inf
+    ) -> None:
         self.max_cost = cap_from_env() if max_cost is None else max_cost
         self.llm = llm
         limits = {"workers": MAX_WORKERS, "max_cost": self.max_cost}
@@ -39,7 +42,7 @@ class Judges:
             self._hosted.check()
         else:
             self._hosted = JevJudge(JevSettings.from_env(**limits))
-        self._local = OfflineJudge()
+        self._local = OfflineJudge(patience)
         self._cache_seconds = number_from_env("JEV_CACHE_SECONDS", 0)
         self._cache: dict[bytes, tuple[float, Reply]] = {}
 

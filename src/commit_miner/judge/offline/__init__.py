@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import math
 import threading
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
@@ -21,7 +23,9 @@ class OfflineJudge:
 
     model = MODEL
 
-    def __init__(self) -> None:
+    def __init__(self, patience: float = math.inf) -> None:
+        """A call waits `patience` seconds for the models, then fails with a retryable error."""
+        self._patience = patience
         self._loading: Future[Answerer] | None = None
         self._downloaded: tuple[int, int] | None = None
         # One call at a time has every core, and memory stays that of one call.
@@ -37,9 +41,11 @@ class OfflineJudge:
             threading.Thread(target=self._load, args=[self._loading], daemon=True).start()
         if (loading := self._loading).done():
             return loading.result()
-        loaded = asyncio.wrap_future(loading)
+        loaded, deadline = asyncio.wrap_future(loading), time.monotonic() + self._patience
         try:
             while not (await asyncio.wait([loaded], timeout=_PROGRESS_SECONDS))[0]:
+                if time.monotonic() > deadline:
+                    raise self._not_ready()
                 if progress and self._downloaded:
                     held, total = self._downloaded
                     said = f"Downloading the offline judge, once: {total // 10**6} MB"
@@ -70,6 +76,15 @@ class OfflineJudge:
     async def aclose(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)
 
+    def _not_ready(self) -> JudgeError:
+        held, total = (size // 10**6 for size in self._downloaded or (0, 0))
+        doing = f"downloading its models: {held} of {total} MB" if held < total else "getting ready"
+        return JudgeError(
+            "timeout",
+            f"The offline judge is still {doing}",
+            "That goes on in the background, and happens once: call again shortly.",
+        )
+
     def _load(self, loading: "Future[Answerer]") -> None:
         def advance(held: int, total: int) -> None:
             if self._downloaded is None:
@@ -78,9 +93,11 @@ class OfflineJudge:
 
         try:
             from commit_miner.judge.offline import files
+
+            files.require_runtime()
+            files.obtain(advance)
             from commit_miner.judge.offline.answering import Answerer
 
-            files.obtain(advance)
             loading.set_result(Answerer())
         except OSError as error:
             hint = "Check free space and permissions, or set JEV_LOCAL_MODELS to another folder."

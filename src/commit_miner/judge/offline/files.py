@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -72,6 +73,17 @@ def folder() -> Path:
     named = os.environ.get("JEV_LOCAL_MODELS", "").strip()
     cache = platformdirs.user_cache_path("commit-miner", appauthor=False)
     return Path(named).expanduser() if named else cache / "judge"
+
+
+def require_runtime() -> None:
+    """Call before a download, which would be of no use without these packages."""
+    if absent := [name for name in ("onnxruntime", "onnx") if not find_spec(name)]:
+        raise JudgeError(
+            "configuration",
+            f"The offline judge needs {absent[0]}, which is not installed. It has no wheel for"
+            " Python 3.15, for musl (Alpine), or for Python 3.14 on older Macs",
+            "Install commit-miner with Python 3.13, or set an API key. Scans need neither.",
+        )
 
 
 def obtain(advance: Advance, source: Path | None = None, files: tuple[File, ...] = FILES) -> None:
