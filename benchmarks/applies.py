@@ -14,7 +14,8 @@ from pathlib import Path
 
 from benchmarks.missing import right_answers
 from commit_miner.history import GitError, Repository
-from commit_miner.trace.missing.comparison import Comparison, Finding
+from commit_miner.trace.missing.comparison import compare
+from commit_miner.trace.missing.findings import Finding
 from commit_miner.trace.missing.sides import find_sides
 
 SAMPLE = 60
@@ -40,7 +41,7 @@ def applies(repository: Repository, base: str, finding: Finding) -> bool:
 def main(path: str, upstream: str, branch: str) -> None:
     repository = Repository.open(path)
     sides = find_sides(repository, upstream, repository, branch)
-    findings = Comparison(find_sides(repository, upstream, repository, sides.base)).findings()
+    findings = compare(find_sides(repository, upstream, repository, sides.base))
     for answer in ("clean", "after", "conflicts"):
         said = [finding for finding in findings if finding.applies == answer]
         sample = random.Random(0).sample(said, min(SAMPLE, len(said)))

@@ -18,7 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 from commit_miner.history import Repository, read_commits, read_headers
-from commit_miner.trace.missing.comparison import Comparison
+from commit_miner.trace.missing.comparison import compare
 from commit_miner.trace.missing.sides import find_sides
 from training.trace.pairs import without_ids
 
@@ -91,9 +91,9 @@ def measure(path: str, upstream: str, branch: str, is_blind: bool, shows_errors:
     answers = right_answers(source, list(sides.own))
     with tempfile.TemporaryDirectory() as folder:
         new = rebuild(source, Path(folder), list(sides.own), is_blind)
-        copy, started = Repository.open(folder), time.perf_counter()
-        findings = Comparison(find_sides(copy, sides.head, copy, new[sides.tip])).findings()
-        seconds = time.perf_counter() - started
+        copy, started = Repository.open(folder), time.process_time()
+        findings = compare(find_sides(copy, sides.head, copy, new[sides.tip]))
+        seconds = time.process_time() - started
         findings = [f for f in findings if f.sha in sides.offered and f.sha not in sides.merged]
         judged = {finding.sha for finding in findings}
         unlabelled = [new[sha] for sha in sides.own if not answers.get(sha, set()) & judged]
@@ -102,17 +102,19 @@ def measure(path: str, upstream: str, branch: str, is_blind: bool, shows_errors:
     ours = {finding.sha for finding in findings if finding.match}
     unchecked |= {finding.sha for finding in findings if finding.match in set(unlabelled)}
     unchecked -= truth
-    print(f"{path} {branch}: {len(judged):,} upstream commits in {seconds:.1f} s,", end=" ")
+    print(f"{path} {branch}: {len(judged):,} upstream commits in {seconds:.1f} s of CPU,", end=" ")
     print(f"{len(truth)} backports, {len(unchecked)} that cannot be checked")
     for name, said in (("missing", ours - unchecked), ("git cherry", theirs - unchecked)):
         f1 = 2 * len(said & truth) / (len(said) + len(truth))
         print(f"  {name:10} F1 {f1:.3f}, {len(said - truth)} false, {len(truth - said)} missed")
+    alarms = [finding for finding in findings if finding.sha in truth and finding.is_lacking]
+    print(f"  called lacking though backported: {dict(Counter(f.state for f in alarms))}")
     if shows_errors:
         old = {after: before for before, after in new.items()}
         carrier = {sha: own for own, shas in answers.items() for sha in shas}
         print(" ", Counter(f.state for f in findings), Counter(f.how for f in findings))
         for f in findings:
-            if f.sha in (ours - unchecked) ^ truth:
+            if f.sha in (ours - unchecked) ^ truth or f in alarms:
                 other = carrier.get(f.sha) or old[f.match or ""]
                 subjects = [c.subject[:60] for c in read_headers(source, [f.sha, other])]
                 print(f"  {f.sha[:10]} {other[:10]} {f.state} {f.how}", *subjects, sep=" | ")

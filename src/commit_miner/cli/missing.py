@@ -15,7 +15,7 @@ from commit_miner.cli.trace import announce, format_option, notices, write_recor
 from commit_miner.report import missing as report
 from commit_miner.report.text import cost, count
 from commit_miner.review.filters import Filters
-from commit_miner.trace.missing.states import STATES
+from commit_miner.trace.missing.findings import STATES
 
 
 @click.command()

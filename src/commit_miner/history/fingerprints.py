@@ -3,17 +3,19 @@
 import re
 from dataclasses import dataclass
 
-from commit_miner.history import Commit, FileChange, Role, citations
+from commit_miner.history import Commit, FileChange, citations
+from commit_miner.history.code import SPACE, is_indented, main_files
 
 _MOST_LINES = 1500
 _CODE_KEPT = 10_000
-_SPACE = b" \t\r"
 _ADDED = re.compile(rb"\n\+(.+)")
 _REMOVED = re.compile(rb"\n-(.+)")
 _CONTEXT = re.compile(rb"\n (.{8,})")
 _NAME = re.compile(rb"\w+")
 _DECORATION = re.compile(r"\(#\d+\)|^(\W*(backport|cherry.?pick)\w*\b|\s*\[[^\]]*\])+|\W", re.I)
-_INDENTED = (".py", ".pyi", ".pyx", ".yml", ".yaml", ".hs", ".coffee", ".nim", ".mk", "Makefile")
+_PULL = re.compile(r"#\d+\b")
+_BACKPORTED_PULL = re.compile(r"(?:back-?port|cherry.?pick)[^\n#]{0,40}(#\d+)\b", re.I)
+_ADVISORY = re.compile(r"\b(?:CVE-\d{4}-\d{4,}|GHSA(?:-\w{4}){3})\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,8 @@ class Fingerprint:
     """The subject, without what backporting adds to it."""
     authored: tuple[str, int]
     picked_from: tuple[str, ...]
+    references: frozenset[str]
+    """The pull requests and advisories that it says it is, or is a backport of."""
     paths: frozenset[str]
     patch: int | None
     """Equal for commits that change the same lines in the same order; None without content."""
@@ -44,7 +48,7 @@ class Fingerprint:
 def fingerprint(commit: Commit, authored: int) -> Fingerprint:
     patch, undo = [], []
     lines: set[int] = set()
-    code = main_files(commit)
+    code = {file.path: file for file in main_files(commit)}
     for file in commit.files:
         added, removed = _changes(file)
         patch.append(hash((added, removed)))
@@ -63,6 +67,7 @@ def fingerprint(commit: Commit, authored: int) -> Fingerprint:
         title_of(commit.subject),
         (commit.author, authored),
         tuple(citations.cited(citations.PICKED, commit.message)),
+        references_of(commit),
         frozenset(path for file in commit.files for path in (file.path, file.old_path) if path),
         hash(tuple(sorted(patch))) if is_known else None,
         hash(tuple(sorted(undo))) if is_known else None,
@@ -79,15 +84,14 @@ def _changes(file: FileChange) -> tuple[bytes, bytes]:
         b"\n".join(_ADDED.findall(file.patch)),
         b"\n".join(_REMOVED.findall(file.patch)),
     )
-    tight = added.translate(None, _SPACE), removed.translate(None, _SPACE)
-    return (added, removed) if file.path.endswith(_INDENTED) or tight[0] == tight[1] else tight
+    tight = added.translate(None, SPACE), removed.translate(None, SPACE)
+    return (added, removed) if is_indented(file.path) or tight[0] == tight[1] else tight
 
 
 def title_of(subject: str) -> str:
     return " ".join(_DECORATION.sub(" ", subject).lower().split())
 
 
-def main_files(commit: Commit) -> dict[str, FileChange]:
-    """Its source files, or all if it has none: a backport may well leave out tests and notes."""
-    source = {file.path: file for file in commit.files if file.role is Role.SOURCE}
-    return source or {file.path: file for file in commit.files}
+def references_of(commit: Commit) -> frozenset[str]:
+    pulls = _PULL.findall(commit.subject) + _BACKPORTED_PULL.findall(commit.message)
+    return frozenset([*pulls, *map(str.upper, _ADVISORY.findall(commit.message))])

@@ -6,7 +6,7 @@ from commit_miner.mcp.history import EngineArguments, Offset, PageSize
 from commit_miner.mcp.schema import INTEGER, OBJECT, STRING, array, record
 from commit_miner.mcp.tool import Call, Json, Step, Tool
 from commit_miner.mcp.trace import SourceName
-from commit_miner.trace.missing.states import State
+from commit_miner.trace.missing.findings import State
 
 
 class MissingArguments(EngineArguments):

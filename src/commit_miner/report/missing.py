@@ -9,10 +9,12 @@ from commit_miner.report.text import clean, count
 from commit_miner.report.trace import commit_line, commit_record
 
 if TYPE_CHECKING:
-    from commit_miner.trace.missing.run import Backlog, UpstreamCommit
+    from commit_miner.trace.missing.backlog import Backlog, UpstreamCommit
 
 _STATES = {
     "missing": "red",
+    "partly_fixed": "red",
+    "unsure": "red",
     "reverted": "yellow",
     "adapted": "cyan",
     "present": "green",

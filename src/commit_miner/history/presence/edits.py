@@ -8,13 +8,8 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from commit_miner.history.presence.text import (
-    SPACE,
-    TELLING,
-    WORD,
-    defined_names,
-    is_indented,
-)
+from commit_miner.history.code import SPACE, is_indented
+from commit_miner.history.presence.text import TELLING, WORD, defined_names, joined, positions_of
 from commit_miner.history.presence.trees import language_of
 from commit_miner.history.records import FileChange, Hunk
 
@@ -60,7 +55,7 @@ class Edit:
     @cached_property
     def essential(self) -> list[int]:
         """The indexes in `lines` of the changes that matter: code, or failing that, all."""
-        return self._code or list(range(len(self.before), len(self.before) + len(self.changed)))
+        return self._code or list(range(len(self.before), self._end))
 
     @property
     def is_minor(self) -> bool:
@@ -74,6 +69,36 @@ class Edit:
     @cached_property
     def removed(self) -> list[int]:
         return [at for at in self.essential if self.lines[at].sign == "-"]
+
+    @cached_property
+    def weights(self) -> list[float]:
+        """How much finding each line says."""
+        keys = (line.key for line in self.lines)
+        return [1 if len(key) >= TELLING else 0.5 if WORD.search(key) else 0.15 for key in keys]
+
+    @cached_property
+    def indexes(self) -> dict[bytes, list[int]]:
+        return positions_of(line.key for line in self.lines)
+
+    @cached_property
+    def sides(self) -> list[tuple[list[int], bytes]]:
+        """The old lines and the new, as indexes and joined, if there are enough to trust a match.
+
+        Without context on both ends, one side may be a mere part of the other.
+        """
+        sides = ([at for at, x in enumerate(self.lines) if x.sign != sign] for sign in "+-")
+        is_enclosed = bool(self.before and self.after)
+        return [
+            (side, joined([self.lines[at].key for at in side]))
+            for side in sides
+            if sum(self.weights[at] for at in side) >= 2
+            if (is_enclosed and side[0] < len(self.before) and side[-1] >= self._end)
+            or len(side) == len(self.lines)
+        ]
+
+    @property
+    def _end(self) -> int:
+        return len(self.before) + len(self.changed)
 
     @cached_property
     def search_keys(self) -> set[bytes]:

@@ -1,18 +1,12 @@
-"""Where in a file an edit belongs: local alignment of its lines, old and new together."""
+"""A part of a file in which some of an edit's lines were found."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from commit_miner.history.presence.edits import Edit
-from commit_miner.history.presence.text import TELLING, WORD, Text, indent, is_indented
+from commit_miner.history.presence.edits import Edit, Line
+from commit_miner.history.presence.text import Text
 
-_SEEDS = 24
-_DRIFT = 25
-"""How many other lines may lie between two of an edit's own."""
-_SKIP_COST = 0.08
-_MOST_LINKS = 40
 _REACH = 30
 
 
@@ -22,17 +16,21 @@ class Place:
     text: Text
     matched: dict[int, int]
     """For an index in the edit's lines, the position in the text."""
+    is_exact: bool = False
 
     @cached_property
     def context(self) -> float:
         """About how many telling lines around the edit were found."""
         changed = range(len(self.edit.before), len(self.edit.lines) - len(self.edit.after))
-        return sum(self._weight(at) for at in self.matched if at not in changed)
+        return sum(self._weights[at] for at in self.matched if at not in changed)
 
     @cached_property
     def score(self) -> float:
         """Changed lines count for less, since the same check is often made in many places."""
-        return self.context + min(sum(map(self._weight, self.matched)) - self.context, 3) * 0.7
+        return (
+            self.context
+            + min(sum(map(self._weights.__getitem__, self.matched)) - self.context, 3) * 0.7
+        )
 
     @cached_property
     def share(self) -> float:
@@ -41,8 +39,8 @@ class Place:
             [at for at, line in enumerate(self.edit.lines) if line.sign != sign] for sign in "+-"
         )
         return max(
-            sum(self._weight(at) for at in side if at in self.matched)
-            / sum(map(self._weight, side))
+            sum(self._weights[at] for at in side if at in self.matched)
+            / sum(map(self._weights.__getitem__, side))
             for side in sides
             if side
         )
@@ -68,18 +66,35 @@ class Place:
         return range(max(low + 1, 0), min(high, len(self.text.lines)))
 
     @property
-    def drifted(self) -> int:
-        """How many lines of context next to the changed ones were not found."""
+    def found(self) -> tuple[bytes, ...]:
+        return tuple(self.text.lines[self.gap.start : self.gap.stop])
+
+    @property
+    def differing(self) -> tuple[Line, ...]:
+        """The added lines that were not found, and the removed ones that were."""
+        lines = ((at in self.matched, self.edit.lines[at]) for at in self.edit.essential)
+        return tuple(line for is_found, line in lines if is_found == (line.sign == "-"))
+
+    @property
+    def drifted(self) -> list[Line]:
+        """The lines of context next to the changed ones that were not found as they are."""
         start, end = len(self.edit.before), len(self.edit.lines) - len(self.edit.after)
         sides = range(start - 1, -1, -1), range(end, len(self.edit.lines))
         unfound = (at for side in sides for at in takewhile(lambda i: i not in self.matched, side))
-        return sum(self.edit.lines[at].sign == " " for at in unfound)
+        return [self.edit.lines[at] for at in unfound if self.edit.lines[at].sign == " "]
+
+    @cached_property
+    def position(self) -> int:
+        low = self.bounds[0]
+        return min(self.matched.values()) if low is None else min(low + 1, len(self.text.lines) - 1)
 
     @property
     def line(self) -> int:
-        low = self.bounds[0]
-        at = min(self.matched.values()) if low is None else low + 1
-        return self.text.numbers[min(at, len(self.text.lines) - 1)]
+        return self.text.numbers[self.position]
+
+    @cached_property
+    def function(self) -> bytes:
+        return self.text.function_at(self.position)
 
     def likeness(self, other: "Place") -> float:
         """How alike the wider surroundings of two places are. Nearer lines count for more."""
@@ -97,85 +112,10 @@ class Place:
         sides = lines[max(start - _REACH, 0) : start][::-1], lines[end : end + _REACH]
         return [{x: 0.8**far for far, x in reversed(list(enumerate(side)))} for side in sides]
 
-    def _weight(self, at: int) -> float:
-        key = self.edit.lines[at].key
-        return weight(key) * (1 if len(self.text.positions.get(key, ())) <= 4 else 0.6)
-
-
-def weight(key: bytes) -> float:
-    return 1 if len(key) >= TELLING else 0.5 if WORD.search(key) else 0.15
-
-
-def find_places(edit: Edit, text: Text) -> list[Place]:
-    """Every part of the text that has some of the edit's lines in their order, best first."""
-    places: list[Place] = []
-    for window in _windows(edit, text):
-        pairs = _pairs(edit, text, window)
-        while pairs and len(places) < _SEEDS:
-            place = Place(edit, text, _chain(edit, pairs))
-            if place.score < 0.6:
-                break
-            places.append(place)
-            first, last = min(place.matched.values()), max(place.matched.values())
-            pairs = [pair for pair in pairs if not first <= pair[0] <= last]
-    places.sort(key=lambda place: -place.score)
-    return places
-
-
-def _windows(edit: Edit, text: Text) -> Iterator[range]:
-    """The parts of the text around the edit's rarest lines."""
-    found = (text.positions.get(line.key) for line in edit.lines if WORD.search(line.key))
-    seeds: set[int] = set()
-    for positions in sorted(filter(None, found), key=len):
-        if seeds and len(seeds) + len(positions) > _SEEDS:
-            break
-        seeds.update(positions[: 4 * _SEEDS])
-    reach, start, end = len(edit.lines) + _DRIFT, 0, 0
-    for seed in sorted(seeds):
-        if seed - reach > end:
-            yield range(start, end)
-            start = seed - reach
-        end = min(seed + reach, len(text.lines))
-    yield range(start, end)
-
-
-def _pairs(edit: Edit, text: Text, window: range) -> list[tuple[int, int]]:
-    """Each position in the window with each line of the edit that it equals."""
-    indexes: dict[bytes, list[int]] = {}
-    for at, line in enumerate(edit.lines):
-        indexes.setdefault(line.key, []).append(at)
-    # A long edit's commonest lines would make the pairs quadratic, and tell nothing.
-    lines = text.lines
-    pairs = [
-        (to, at) for to in window if len(same := indexes.get(lines[to], ())) <= 12 for at in same
-    ]
-    if not is_indented(edit.file.path):
-        return pairs
-    shifts = [indent(text.written[to]) - indent(edit.lines[at].written) for to, at in pairs]
-    shifted = list(zip(pairs, shifts, strict=True))
-    usual = {shift for (_, at), shift in shifted if edit.lines[at].sign == " "} or set(shifts)
-    return [pair for pair, shift in shifted if shift in usual]
-
-
-def _chain(edit: Edit, pairs: list[tuple[int, int]]) -> dict[int, int]:
-    """The best run of pairs that rises in both. A line that could be either counts as context."""
-    gains = [weight(line.key) * (1.1 if line.sign == " " else 1) for line in edit.lines]
-    scores: list[float] = []
-    links: list[int] = []
-    for index, (to, at) in enumerate(pairs):
-        best, link = 0.0, -1
-        for earlier in range(index - 1, max(index - _MOST_LINKS, 0) - 1, -1):
-            from_to, from_at = pairs[earlier]
-            if to - from_to > _DRIFT:
-                break
-            if from_at < at and from_to < to:
-                score = scores[earlier] - _SKIP_COST * (to - from_to - 1)
-                if score > best:
-                    best, link = score, earlier
-        scores.append(best + gains[at])
-        links.append(link)
-    matched, index = {}, max(range(len(pairs)), key=scores.__getitem__)
-    while index >= 0:
-        to, at = pairs[index]
-        matched[at], index = to, links[index]
-    return matched
+    @cached_property
+    def _weights(self) -> list[float]:
+        """A line that is all over the file says less, unless all the others are there too."""
+        if self.is_exact:
+            return self.edit.weights
+        counts = (len(self.text.positions.get(line.key, ())) for line in self.edit.lines)
+        return [w * (1 if n <= 4 else 0.6) for w, n in zip(self.edit.weights, counts, strict=True)]

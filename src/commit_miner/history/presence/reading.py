@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from typing import Literal
 
-from commit_miner.history.presence.edits import is_comment
+from commit_miner.history.code import is_indented
+from commit_miner.history.presence.edits import Edit, is_comment
 from commit_miner.history.presence.places import Place
-from commit_miner.history.presence.text import TELLING, is_indented
+from commit_miner.history.presence.text import WORD
 
 Reading = Literal["made", "similar", "unclear", "unmade"]
 """`similar` is code that is much like the new lines, and might or might not do the same."""
@@ -44,12 +45,10 @@ def _is_in_force(place: Place) -> bool:
         return False
     if above and above[-1] == lines[first - 1] == b"/*":
         return False
-    passed = {lines[to] for to in range(min(found), first) if to not in found}
-    return not any(
-        line.sign == " " and len(line.key) >= TELLING and line.key in passed
-        for at, line in enumerate(place.edit.lines)
-        if at > place.edit.added[0] and at not in place.matched
-    )
+    start = min(found) if place.bounds[0] is None else place.bounds[0]
+    passed = {lines[to] for to in range(start, first) if to not in found}
+    following = [line for line in place.edit.after if line.sign == " "][:2]
+    return not any(WORD.search(line.key) and line.key in passed for line in following)
 
 
 def _read_tokens(place: Place) -> Reading:
@@ -61,8 +60,9 @@ def _read_tokens(place: Place) -> Reading:
     old, new = (_tokens(edit.lines[at].written for at in s) for s in (edit.removed, edit.added))
     low, high = place.bounds
     is_enclosed = (low is not None or not edit.before) and (high is not None or not edit.after)
-    near = set(_tokens(text.written[max(place.gap.start - 8, 0) : place.gap.stop + 8]))
-    has_old, has_new = _holds(rows, old, near, new), _holds(rows, new, near, old)
+    near = set(found).union(_tokens(text.written[to] for to in place.matched.values()))
+    taken = set(_tokens(line.written for line in edit.lines))
+    has_old, has_new = (_holds(rows, a, b, near, taken) for a, b in ((old, new), (new, old)))
     if has_old and has_new:  # One is part of the other.
         has_old, has_new = len(old) >= len(new), len(new) >= len(old)
     if has_old:
@@ -75,11 +75,13 @@ def _read_tokens(place: Place) -> Reading:
         )
         return "similar" if is_misindented else "made"
     gained, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
-    have = Counter(found)
+    have = Counter(found) - Counter(_tokens(line.written for line in place.drifted))
     if not new:
         is_gone = is_enclosed and _share(lost, have) < 0.3
-        is_empty = sum(map(bool, rows)) <= place.drifted
-        return "made" if is_gone and is_empty else "similar" if is_gone else "unclear"
+        # A line of the same shape may be a removed one, calling the same thing by another name.
+        shapes = {_shape(_tokens([edit.lines[at].written])) for at in edit.removed}
+        is_renamed = len(rows) > len(place.drifted) and not shapes.isdisjoint(map(_shape, rows))
+        return "unclear" if not is_gone else "similar" if is_renamed else "made"
     if not old:
         if _share(gained, have) >= 0.6:
             return "similar"
@@ -94,8 +96,26 @@ def _read_tokens(place: Place) -> Reading:
     return "unmade" if progress and max(progress) <= 0.4 else "unclear"
 
 
+def resemblance(edit: Edit, others: Iterable[Edit]) -> float:
+    """How much of what an edit brings in, or else takes out, the others do too: 0 to 1."""
+
+    def change(one: Edit) -> Counter[bytes]:
+        counts = Counter(_tokens(one.lines[at].written for at in one.added))
+        counts.subtract(_tokens(one.lines[at].written for at in one.removed))
+        return counts
+
+    own, changes = change(edit), list(map(change, others))
+    if gained := +own:
+        return _share(Counter(set(gained)), sum((+one for one in changes), Counter()))
+    return _share(Counter(set(-own)), sum((-one for one in changes), Counter()))
+
+
 def _tokens(lines: Iterable[bytes]) -> list[bytes]:
     return _TOKEN.findall(_TRAILING_COMMENT.sub(b"", b"\n".join(lines)))
+
+
+def _shape(tokens: Iterable[bytes]) -> tuple[bytes, ...]:
+    return tuple(b"" if _NAME.fullmatch(token) else token for token in tokens)
 
 
 def _share(wanted: Counter[bytes], have: Counter[bytes]) -> float:
@@ -105,11 +125,16 @@ def _share(wanted: Counter[bytes], have: Counter[bytes]) -> float:
 
 
 def _holds(
-    rows: Sequence[list[bytes]], side: Sequence[bytes], near: set[bytes], other: Sequence[bytes]
+    rows: Sequence[list[bytes]],
+    side: list[bytes],
+    other: list[bytes],
+    near: set[bytes],
+    taken: set[bytes],
 ) -> bool:
     """Whether one side's tokens are there as whole lines, however they are wrapped.
 
-    A name that is used nowhere near may have been renamed, unless the edit is about that name.
+    A name that is not among the tokens `near` may have become one that the edit has not `taken`,
+    unless the edit is about that name.
     """
     found, breaks = list(chain.from_iterable(rows)), {0, *accumulate(map(len, rows))}
     if not side or len(side) > len(found):
@@ -125,7 +150,7 @@ def _holds(
             or (
                 token in renamed
                 and _NAME.fullmatch(found[at])
-                and found[at] not in names
+                and found[at] not in taken
                 and aliases.setdefault(token, found[at]) == found[at]
             )
             for at, token in enumerate(side, start)

@@ -1,15 +1,18 @@
 """A file as lines that compare equal whatever their spacing."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import compress, count
 
-SPACE = b" \t\r\f"
+from commit_miner.history.code import SPACE
+
 TELLING = 12
 """A line of this many bytes, without its spaces, is seldom there by chance."""
 
+_LONGEST_FUNCTION = 400
+
 WORD = re.compile(rb"\w")
-_INDENTED = (".py", ".pyi", ".pyx", ".yml", ".yaml", ".hs", ".coffee", ".nim", ".mk", "Makefile")
 _DEFINITION = re.compile(
     rb"^(?:[ \t]*(?:async )?(?:def|fn|function|pub|public|private|protected)\b|(?=[A-Za-z_]))"
     rb"(?:func \([^)\n]*\))?[^(\n=;]{0,120}?(\w{4,}) ?\([^;\n]*$",
@@ -27,10 +30,7 @@ class Text:
 
     @cached_property
     def positions(self) -> dict[bytes, list[int]]:
-        found: dict[bytes, list[int]] = {}
-        for at, line in enumerate(self.lines):
-            found.setdefault(line, []).append(at)
-        return found
+        return positions_of(self.lines)
 
     @cached_property
     def numbers(self) -> list[int]:
@@ -42,14 +42,47 @@ class Text:
         """Each position's line as the file has it."""
         return list(compress(self.content.split(b"\n"), self._all))
 
+    @cached_property
+    def functions(self) -> dict[int, bytes]:
+        """The name of the function that begins at each position where one does, in order."""
+        likely = [at for at, key in enumerate(self.lines) if b"(" in key and key[-1:] != b";"]
+        matches = ((at, _DEFINITION.match(self.written[at])) for at in likely)
+        return {at: match[1] for at, match in matches if match}
+
+    def function_at(self, position: int) -> bytes:
+        """The name of the last function that begins at or before a position, if one is near."""
+        for at in range(position, max(position - _LONGEST_FUNCTION, -1), -1):
+            key = self.lines[at]
+            if b"(" in key and (match := _DEFINITION.match(self.written[at])):
+                return match[1]
+        return b""
+
+    def occurrences(self, needle: bytes) -> Iterator[int]:
+        """The positions at which some `joined` lines begin."""
+        at, position, counted = -1, 0, 0
+        while (at := self._joined.find(needle, at + 1)) >= 0:
+            position, counted = position + self._joined.count(b"\n", counted, at), at
+            yield position
+
+    @cached_property
+    def _joined(self) -> bytes:
+        return joined(self.lines)
+
+
+def joined(lines: list[bytes]) -> bytes:
+    """Every line between two newlines, so that only whole lines match."""
+    return b"\n%b\n" % b"\n".join(lines)
+
+
+def positions_of(lines: Iterable[bytes]) -> dict[bytes, list[int]]:
+    found: dict[bytes, list[int]] = {}
+    for at, line in enumerate(lines):
+        found.setdefault(line, []).append(at)
+    return found
+
 
 def indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
-
-
-def is_indented(path: str) -> bool:
-    """Whether indentation has meaning in this kind of file."""
-    return path.endswith(_INDENTED)
 
 
 def defined_names(code: bytes) -> list[bytes]:

@@ -71,6 +71,11 @@ class Tree:
         """The object id of each path."""
         self._holders: dict[str, dict[str, list[str]]] = {}
 
+    def text(self, path: str) -> Text | None:
+        """None if there is no such file, or it is too large or cannot be read."""
+        blob = self.files.get(path)
+        return self.blobs.text(blob) if blob else None
+
     def namesakes(self, path: str) -> list[str]:
         """The files whose paths end most like this one. None, if too many are equally like it."""
         parts = path.split("/")

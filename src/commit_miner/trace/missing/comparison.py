@@ -1,156 +1,175 @@
-"""The state of every upstream commit in a branch."""
+"""The state of every upstream commit in a branch. History proposes, and the files decide."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
 
 from commit_miner.history import Commit, read_commits
 from commit_miner.history.fingerprints import fingerprint
-from commit_miner.trace.missing.edits import Standing
-from commit_miner.trace.missing.matching import Branch, How, Match, assign
+from commit_miner.history.presence import Change, Objects, Presence
+from commit_miner.trace.missing.allowances import (
+    LaterChanges,
+    Rewrites,
+    allow_adaptation,
+    allow_upstream_code,
+)
+from commit_miner.trace.missing.findings import Finding
+from commit_miner.trace.missing.matching import Branch, Match, assign
 from commit_miner.trace.missing.novelty import Novelty
-from commit_miner.trace.missing.picking import Applies, Fit, Picker
+from commit_miner.trace.missing.picking import Picker
+from commit_miner.trace.missing.repairs import Repairs
 from commit_miner.trace.missing.reverts import Reverts
 from commit_miner.trace.missing.sides import Sides
-from commit_miner.trace.missing.states import State
+from commit_miner.trace.missing.states import Observed, decide
 from commit_miner.trace.missing.tip import Tip
+from commit_miner.trace.missing.undone import undone_before_fork
 from commit_miner.trace.reading import read_ahead
 
-
-@dataclass(frozen=True)
-class Finding:
-    sha: str
-    state: State
-    match: str | None = None
-    """The branch's commit that carries it, or did until it was reverted."""
-    how: How | None = None
-    applies: Applies | None = None
-    """Only for what the branch lacks."""
-    after: tuple[str, ...] = ()
-    """Upstream commits to pick first, in order."""
-    note: str = ""
-
-    @property
-    def is_lacking(self) -> bool:
-        """Upstream has it, and the branch does not though it may need it."""
-        return self.applies is not None
+OnRead = Callable[[list[Commit]], Collection[str]]
+"""Is shown upstream's commits as they are read, and names those that deserve a full search."""
 
 
-class _Seen(NamedTuple):
-    """What is kept of an upstream commit once its diff has gone by."""
+def compare(sides: Sides, on_read: OnRead = lambda _: ()) -> list[Finding]:
+    """A finding for each upstream commit since the fork point but clean merges, oldest first.
 
-    fit: Fit
-    is_foreign: bool
-    standing: Counter[Standing]
-    problem: str | None
+    Before them come any older commits that the branch has undone.
+    """
+    with ExitStack() as stack:
+        batches = stack.enter_context(read_ahead(sides.upstream, list(sides.offered)))
+        upstream = fork = stack.enter_context(Objects(sides.upstream))
+        if sides.fork != sides.upstream:
+            fork = stack.enter_context(Objects(sides.fork))
+        comparison = _Comparison(sides, upstream, fork)
+        for batch in batches:
+            commits = [commit for commit in batch if not commit.is_clean_merge]
+            wanted = on_read(commits)
+            for commit in commits:
+                comparison.observe(commit, is_wanted=commit.sha in wanted)
+        return comparison.findings()
 
-    def is_wholly(self, standing: Standing) -> bool:
-        return self.standing[standing] == self.standing.total() > 0
 
-
-class Comparison:
-    def __init__(self, sides: Sides) -> None:
-        self._sides = sides
-        self._seen: dict[str, _Seen] = {}
-        self._options: dict[str, list[Match]] = {}
-        self.shas = [sha for sha, entry in sides.offered.items() if len(entry.parents) < 2]
-        """Upstream's non-merge commits since the fork point, oldest first."""
-
-    @cached_property
-    def _upstream(self) -> Reverts:
-        return Reverts(self._sides.upstream, self._sides.head, self._sides.offered)
-
-    @cached_property
-    def _in_branch(self) -> Reverts:
-        return Reverts(self._sides.fork, self._sides.tip, self._sides.own)
-
-    def findings(self, on_read: Callable[[list[Commit]], None] = lambda _: None) -> list[Finding]:
-        """One for each of `shas`, after any older commit that the branch reverted by itself."""
-        with read_ahead(self._sides.upstream, self.shas) as batches:
-            branch, tip = self._read_branch()
-            picker, novelty = Picker(tip), Novelty(tip)
-            for batch in batches:
-                tip.learn(batch)
-                for commit in batch:
-                    standing = self._match(commit, branch, tip)
-                    fit, is_foreign = picker.fit(commit), novelty.is_foreign(commit)
-                    self._seen[commit.sha] = _Seen(fit, is_foreign, standing, commit.problem)
-                    novelty.learn(commit)
-                on_read(batch)
-        settled = assign(self._options)
-        return [
-            *self._dropped({match.sha for matches in settled.values() for match in matches}),
-            *(self._finding(sha, settled) for sha in self.shas),
-        ]
-
-    def _read_branch(self) -> tuple[Branch, Tip]:
-        sides, prints, renames = self._sides, [], {}
-        for commit in read_commits(sides.fork, list(sides.own)):
-            renames.update({file.old_path: file.path for file in commit.files if file.old_path})
+class _Comparison:
+    def __init__(self, sides: Sides, upstream: Objects, fork: Objects) -> None:
+        self._sides, self._upstream, self._fork = sides, upstream, fork
+        prints, renames = [], {}
+        candidates = sides.shared_backports | sides.own
+        for commit in read_commits(sides.fork, list(candidates)):
+            if commit.sha in sides.own:
+                renames.update({file.old_path: file.path for file in commit.files if file.old_path})
             if not commit.is_clean_merge:
-                prints.append(fingerprint(commit, sides.own[commit.sha].authored))
-        return Branch(prints), Tip(sides.fork, sides.tip, renames, sides.prefix)
+                prints.append(fingerprint(commit, candidates[commit.sha].authored))
+        self._branch = Branch(prints)
+        self._tip = Tip(sides.copy or fork.tree(sides.tip), renames, sides.layout)
+        self._picker, self._novelty = Picker(self._tip), Novelty(self._tip)
+        self._repairs, self._rewrites = Repairs(), Rewrites()
+        self._upstream_reverts = Reverts(sides.upstream, sides.head, sides.offered)
+        self._branch_reverts = Reverts(sides.fork, sides.tip, sides.own)
+        self._base, self._head = upstream.tree(sides.base), upstream.tree(sides.head)
+        self._last_merged = upstream.tree(next(reversed(sides.merged), sides.base))
+        self._observed: dict[str, Observed] = {}
+        self._options: dict[str, list[Match]] = {}
 
-    def _match(self, commit: Commit, branch: Branch, tip: Tip) -> Counter[Standing]:
-        """Note its possible backports, and return its standing at the tip if that will matter."""
-        print_ = fingerprint(commit, self._sides.offered[commit.sha].authored)
-        self._upstream.watch(print_)
-        standing = cache(lambda: tip.standing(commit))
-        if commit.sha in self._sides.merged:
-            matches = [Match(commit.sha, "ancestry", is_exact=True, strength=0)]
-        else:
-            paths = print_.paths.union(filter(None, map(tip.path, print_.paths)))
-            matches = branch.matches(print_, paths, standing)
+    def observe(self, commit: Commit, *, is_wanted: bool) -> None:
+        """Keep what will be needed of a commit once its diff has gone by."""
+        tip, change = self._tip, Change(commit, self._upstream)
+        tip.learn(commit)
+        look = cache(lambda: change.presence_in(tip.tree, path_of=tip.known_path))
+        matches = self._propose(commit, look)
+        fit, is_foreign = self._picker.fit(commit), self._novelty.is_foreign(commit)
+        self._novelty.learn(commit)
+        self._repairs.learn(commit)
+        self._rewrites.learn(commit)
+        presence = None
         if matches:
             self._options[commit.sha] = matches
-        is_wanted = matches or not self._sides.is_related or self._upstream.target(commit.sha)
-        return standing() if is_wanted else Counter()
+            presence = allow_upstream_code(look(), change, self._head, "unsure")
+            if commit.sha in self._sides.merged:
+                presence = allow_upstream_code(
+                    presence, change, self._last_merged, "unsure", "flawed"
+                )
+            self._rewrites.watch(presence)
+        elif is_wanted or is_foreign or (fit.applies != "clean" and tip.may_hold(commit)):
+            presence = look()
+        if presence and presence.state == "absent" and not is_foreign:
+            # Otherwise upstream rewrote code that the branch has, and the flaw may be older.
+            in_base = change.presence_in(self._base, copies=False)
+            is_foreign = all(hunk.line for hunk in in_base.hunks)
+        is_outside = not any(tip.layout.path(f.path) or tip.path(f.path) for f in commit.files)
+        is_outside = is_outside and bool(commit.files)
+        self._observed[commit.sha] = Observed(fit, presence, is_foreign, is_outside, commit.problem)
 
-    def _finding(self, sha: str, settled: Mapping[str, Sequence[Match]]) -> Finding:
-        seen, matches = self._seen[sha], settled.get(sha, ())
-        if by := self._upstream.undoer(sha):
-            match, how = (matches[0].sha, matches[0].how) if matches else (None, None)
-            return Finding(sha, "reverted", match, how, note=f"upstream reverted it in {by[:10]}")
-        if matches:
-            return self._matched(sha, matches)
-        target = self._upstream.target(sha)
-        # A revert may bring a replacement, so the files must show that nothing is left to do.
-        if target in self._seen and target not in settled and seen.is_wholly("after"):
-            return Finding(sha, "not_applicable", note="it reverts a commit that the branch lacks")
-        if seen.is_wholly("after") and not self._sides.is_related:
-            return Finding(sha, "present", how="content", note="the files already hold its change")
-        if seen.is_foreign and seen.fit.applies != "clean":
-            note = "the branch does not have the code that it changes"
-            return Finding(sha, "not_applicable", after=seen.fit.after, note=note)
-        return Finding(sha, "missing", None, None, *seen.fit, seen.problem or "")
+    def findings(self) -> list[Finding]:
+        settled = assign(self._options)
+        backports = {sha: self._standing(matches) for sha, matches in settled.items()}
+        found = {finding.sha: finding for finding in self._decided(backports)}
+        for sha, repairs in self._repairs.of.items():
+            if open_ones := tuple(later for later in repairs if _is_open(found[later])):
+                found[sha] = replace(found[sha], follow_ups=open_ones)
+        matched = {match.sha for matches in settled.values() for match in matches}
+        older = undone_before_fork(
+            self._sides, self._upstream, self._tip, self._branch_reverts, matched
+        )
+        return [
+            *(finding for finding in older if not self._upstream_reverts.undoer(finding.sha)),
+            *reversed(found.values()),
+        ]
 
-    def _matched(self, sha: str, matches: Sequence[Match]) -> Finding:
-        """History says that the branch took it; the files decide whether it stayed."""
-        seen, undoer = self._seen[sha], self._in_branch.undoer
-        match = next((match for match in matches if not undoer(match.sha)), matches[0])
-        by = undoer(match.sha) or undoer(sha)
-        if seen.is_wholly("before") or (by and not seen.is_wholly("after")):
-            note = f"the branch reverted it in {by[:10]}" if by else "the old code is back"
-            return Finding(sha, "reverted", match.sha, match.how, *seen.fit, note)
-        if left := seen.standing["before"]:
-            note = f"{left} of its {seen.standing.total()} hunks are not in the branch"
-            return Finding(sha, "adapted", match.sha, match.how, note=note)
-        return Finding(sha, "present" if match.is_exact else "adapted", match.sha, match.how)
+    def _propose(self, commit: Commit, look: Callable[[], Presence]) -> list[Match]:
+        """The branch's commits that may carry this one."""
+        print_ = fingerprint(commit, self._sides.offered[commit.sha].authored)
+        self._upstream_reverts.watch(print_)
+        if commit.sha in self._sides.merged:
+            return [Match(commit.sha, "ancestry", is_exact=True, strength=0)]
+        paths = print_.paths.union(filter(None, map(self._tip.path, print_.paths)))
+        return self._branch.matches(print_, paths, look)
 
-    def _dropped(self, matched: set[str]) -> Iterator[Finding]:
-        """Commits from before the fork point that upstream still has and the branch took out."""
-        sides = self._sides
-        for sha, by in self._in_branch.undone() if sides.is_related else ():
-            if (
-                sha in sides.own
-                or sha in sides.offered
-                or by in matched
-                or self._upstream.undoer(sha)
-            ):
-                continue
-            is_upstream = sides.upstream.find_commits([sha]) != [None]
-            if is_upstream and not sides.upstream.run("rev-list", "-1", sha, f"^{sides.base}"):
-                note = f"the branch reverted it in {by[:10]}"
-                yield Finding(sha, "reverted", sha, "ancestry", "unknown", note=note)
+    def _standing(self, matches: Sequence[Match]) -> Match:
+        """The best of them that the branch has not reverted."""
+        return next((m for m in matches if not self._branch_reverts.undoer(m.sha)), matches[0])
+
+    def _decided(self, backports: Mapping[str, Match]) -> Iterator[Finding]:
+        """Newest first, since a later commit may explain why an earlier one's lines are gone."""
+        later, adapted = LaterChanges(), self._adaptations(backports)
+        for sha, observed in reversed(self._observed.items()):
+            match, presence = backports.get(sha), observed.presence
+            if presence and match:
+                presence = later.allow(self._rewrites.allow(presence), "unsure", "flawed")
+                if match.sha in adapted:
+                    backport = later.allow(adapted[match.sha], "unsure", "flawed")
+                    presence = allow_adaptation(presence, backport)
+            elif presence:
+                presence = later.allow(presence, "unsure")
+            if presence:
+                later.learn(presence)
+            undoer = self._branch_reverts.undoer
+            target = self._upstream_reverts.target(sha)
+            yield decide(
+                sha,
+                observed._replace(presence=presence),
+                match,
+                reverted_upstream=self._upstream_reverts.undoer(sha),
+                reverted_in_branch=undoer(sha) or (undoer(match.sha) if match else None),
+                reverts_lacking=target in self._observed and target not in backports,
+            )
+
+    def _adaptations(self, backports: Mapping[str, Match]) -> dict[str, Presence]:
+        """For each altered backport that the files do not plainly confirm, whether it stands."""
+        doubtful = {
+            match.sha: None
+            for sha, match in backports.items()
+            if (presence := self._observed[sha].presence)
+            and match.how != "ancestry"
+            and any(hunk.state == "unsure" for hunk in presence.hunks)
+        }
+        tree = self._tip.tree
+        path_of = self._tip.known_path if self._sides.copy else lambda _: None
+        return {
+            commit.sha: Change(commit, self._fork).presence_in(tree, copies=False, path_of=path_of)
+            for commit in read_commits(self._sides.fork, list(doubtful))
+        }
+
+
+def _is_open(repair: Finding) -> bool:
+    """One that changes lines which the branch has yet to get is needed once it gets them."""
+    return repair.is_lacking or (not repair.match and repair.state != "reverted")

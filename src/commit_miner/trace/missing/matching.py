@@ -3,15 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from commit_miner.history.fingerprints import Fingerprint
-from commit_miner.trace.missing.edits import Standing
+from commit_miner.history.presence import Presence
+from commit_miner.trace.missing.findings import How
 from commit_miner.trace.words import likeness
-
-How = Literal[
-    "ancestry", "trailer", "patch", "authorship", "subject", "similarity", "squash", "content"
-]
 
 _ABBREVIATION = 7
 _COMMON = 40
@@ -47,9 +43,12 @@ class Branch:
         self,
         upstream: Fingerprint,
         paths: frozenset[str],
-        standing: Callable[[], Counter[Standing]],
+        look: Callable[[], Presence],
     ) -> list[Match]:
-        """Possible backports, best first. `paths` are the commit's, by the branch's names."""
+        """Possible backports, best first. `paths` are the commit's, by the branch's names.
+
+        `look` says what the branch's files show of it, and is called only if that matters.
+        """
         shared: Counter[int] = Counter()
         for line in self._holding.keys() & upstream.lines:
             if len(holders := self._holding[line]) <= _COMMON:
@@ -57,7 +56,7 @@ class Branch:
         shortlist = set(sorted(shared, key=lambda at: (-shared[at], at))[:_SHORTLIST])
         for key in _keys(upstream):
             shortlist.update(self._keyed.get(key, ())[-_COMMON:])
-        found = (_compare(upstream, self.prints[at], paths, standing) for at in sorted(shortlist))
+        found = (_compare(upstream, self.prints[at], paths, look) for at in sorted(shortlist))
         return sorted(filter(None, found), key=lambda match: -match.strength)
 
 
@@ -80,6 +79,7 @@ def assign(options: Mapping[str, Sequence[Match]]) -> dict[str, list[Match]]:
 
 def _keys(print_: Fingerprint) -> Iterator[Hashable]:
     yield from (("id", sha[:_ABBREVIATION]) for sha in (print_.sha, *print_.picked_from))
+    yield from print_.references
     yield from filter(None, (print_.patch, print_.title, print_.authored))
 
 
@@ -96,13 +96,14 @@ def _compare(
     upstream: Fingerprint,
     own: Fingerprint,
     paths: frozenset[str],
-    standing: Callable[[], Counter[Standing]],
+    look: Callable[[], Presence],
 ) -> Match | None:
     lines = upstream.lines & own.lines
     alike = likeness(upstream.lines, own.lines)
     held = len(lines) / max(len(upstream.lines), 1)
     is_same_work, is_cited = upstream.authored == own.authored, _cites(upstream, own)
-    if held < 0.7 and not (is_same_work or is_cited or upstream.title == own.title):
+    is_referred = not upstream.references.isdisjoint(own.references)
+    if held < 0.7 and not (is_same_work or is_cited or is_referred or upstream.title == own.title):
         return None
     names = likeness(upstream.names(), own.names())
     title = likeness(set(upstream.title.split()), set(own.title.split()))
@@ -111,15 +112,18 @@ def _compare(
     is_exact = upstream.patch is not None and upstream.patch == own.patch
     is_same_place = not paths.isdisjoint(own.paths)
 
+    def standing() -> Counter[str]:
+        return Counter(hunk.state for hunk in look().hunks)
+
     def is_made() -> bool:
         counts = standing()
-        if counts["before"] or counts["after"]:
-            return counts["after"] > 4 * counts["before"]
+        if counts["flawed"] or counts["fixed"]:
+            return counts["fixed"] > 4 * counts["flawed"]
         # The files have moved on. The fewer its lines, the more their surroundings must agree.
         return context >= 1 - len(lines) / 10
 
     def is_begun() -> bool:
-        return is_same_place and standing()["after"] >= standing()["before"]
+        return is_same_place and standing()["fixed"] >= standing()["flawed"]
 
     how: How
     if is_cited:
@@ -131,7 +135,7 @@ def _compare(
         how = "patch"
     elif (
         is_same_work and (lines or names >= 0.2) and (title == 1 or (title >= 0.6 and is_begun()))
-    ) or (is_same_work and is_same_place and alike >= 0.5 and not standing()["before"]):
+    ) or (is_same_work and is_same_place and alike >= 0.5 and not standing()["flawed"]):
         how = "authorship"
     elif title == 1 and (held >= 0.5 or names >= 0.6) and is_begun():
         how = "subject"
@@ -141,6 +145,8 @@ def _compare(
         how = "similarity"
     elif is_same_place and held >= 0.85 and is_made():
         how = "squash"
+    elif is_referred and (held >= 0.5 or names >= 0.6) and is_begun():
+        how = "reference"
     else:
         return None
     strength = 10 * (how == "trailer") + is_exact + is_same_work + 2 * title + alike + context / 2

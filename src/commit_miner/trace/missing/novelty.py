@@ -6,8 +6,8 @@ Only the first is safe to call not applicable, so any sign of descent from older
 import re
 
 from commit_miner.history import Commit, FileChange
-from commit_miner.history.fingerprints import main_files
-from commit_miner.trace.missing.edits import HEADING, Edit, edits_of
+from commit_miner.history.code import main_files
+from commit_miner.trace.missing.hunks import HEADING, ExactHunk, hunks_of
 from commit_miner.trace.missing.tip import Tip
 
 _ADDED = re.compile(rb"\n\+[ \t]*(.{16,})")
@@ -27,7 +27,7 @@ class Novelty:
 
     def is_foreign(self, commit: Commit) -> bool:
         """Whether all the code that it changes is such that the branch never had."""
-        changed = [file for file in main_files(commit).values() if file.change != "added"]
+        changed = [file for file in main_files(commit) if file.change != "added"]
         return bool(changed) and not commit.problem and all(map(self._is_novel, changed))
 
     def learn(self, commit: Commit) -> None:
@@ -60,14 +60,14 @@ class Novelty:
         text = self._tip.text(path)
         return bool(text and file.patch) and all(
             (path, name) in self._functions and name not in (text or b"")
-            for edit in edits_of(file)
-            for name in _functions_changed(edit)
+            for hunk in hunks_of(file)
+            for name in _functions_changed(hunk)
         )
 
 
-def _functions_changed(edit: Edit) -> list[bytes]:
-    heading, names = edit.heading, []
-    for line in edit.body.split(b"\n")[1:]:
+def _functions_changed(hunk: ExactHunk) -> list[bytes]:
+    heading, names = hunk.heading, []
+    for line in hunk.body.split(b"\n")[1:]:
         if line[:1] != b"+" and HEADING.match(b"\n" + line[1:2]):
             heading = line[1:]
         if line[:1] != b" " and heading not in names:

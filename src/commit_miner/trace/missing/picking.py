@@ -1,13 +1,12 @@
 """Whether an upstream commit would apply to the branch, and after which others."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from commit_miner.history import Commit, FileChange
-from commit_miner.trace.missing.edits import edits_of, patched
+from commit_miner.trace.missing.findings import Applies
+from commit_miner.trace.missing.hunks import hunks_of, patched
 from commit_miner.trace.missing.tip import Tip
-
-Applies = Literal["clean", "after", "conflicts", "unknown"]
 
 _LONGEST_CHAIN = 6
 _LARGEST_LINK = 30_000
@@ -57,9 +56,9 @@ class Picker:
             path = file.old_path or file.path
             text = self._tip.text(path)
             blocked = [[hash(path)]] if text is None and file.change != "added" else []
-            for edit in edits_of(file) if file.change != "added" else ():
-                if not edit.locate(text or b"\n"):
-                    blocked.append([hash(path), *_keys(path, edit.narrowed().old)])
+            for hunk in hunks_of(file) if file.change != "added" else ():
+                if not hunk.locate(text or b"\n"):
+                    blocked.append([hash(path), *_keys(path, hunk.narrowed().old)])
             for keys in blocked:
                 if not (writers := set(filter(None, map(self._last_touch.get, keys)))):
                     return ()
@@ -89,8 +88,8 @@ class Picker:
         self._picks[commit.sha] = _Pick(len(self._picks), commit.files, after)
         for file in commit.files:
             keys = [hash(file.path)] if file.change in ("added", "renamed") else []
-            for edit in edits_of(file) if file.change != "added" else ():
-                keys += _keys(file.path, edit.narrowed().new)
+            for hunk in hunks_of(file) if file.change != "added" else ():
+                keys += _keys(file.path, hunk.narrowed().new)
             self._last_touch.update(dict.fromkeys(keys, commit.sha))
 
 

@@ -1,21 +1,25 @@
 """The two lines of history to compare, and where they parted."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass
 from posixpath import basename
 from typing import NamedTuple
 
 from commit_miner.errors import MinerError
 from commit_miner.history import GitError, Repository
+from commit_miner.history.fingerprints import title_of
 from commit_miner.history.objects import read_tree
+from commit_miner.history.presence import Tree
+from commit_miner.trace.missing.layout import Layout
 
 _FIRST_COMMITS = 30
+_RECENT_COMMITS = 300
 
 
 class Entry(NamedTuple):
     authored: int
     parents: tuple[str, ...]
+    title: str
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,17 @@ class Sides:
     is_related: bool
     offered: dict[str, Entry]
     """Upstream's commits since `base`."""
-    merged: frozenset[str]
+    merged: dict[str, Entry]
     """Those of them that are ancestors of the tip."""
     own: dict[str, Entry]
     """The branch's commits that upstream lacks."""
-    prefix: str = ""
+    shared_backports: dict[str, Entry]
+    """Commits of both sides that may be backports: the branch was merged into upstream since."""
+    layout: Layout
+    copy: Tree | None = None
+    """A folder or tarball whose files stand in for the tip's."""
+    release: str | None = None
+    """The release that the copy is nearest to."""
 
 
 def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) -> Sides:
@@ -56,7 +66,7 @@ def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) 
     while chain[-1] in own and own[chain[-1]].parents:
         chain.append(own[chain[-1]].parents[0])
     shared = [parent for entry in own.values() for parent in entry.parents if parent not in own]
-    is_related, prefix = bool(shared) or not own, ""
+    is_related, layout = bool(shared) or not own, Layout()
     if not fork.cut_off.isdisjoint(own):
         raise _shallow()
     if is_related:
@@ -64,28 +74,48 @@ def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) 
     else:
         imported = _import(fork, chain[::-1][:_FIRST_COMMITS])
         base = base or _closest(upstream, head, set(imported.values()))
-        prefix = _prefix(read_tree(upstream, base), imported)
+        layout = _layout(read_tree(upstream, base), imported)
     offered = _list(upstream, head, f"^{base}")
     if not upstream.cut_off.isdisjoint(offered):
         raise _shallow()
-    merged: set[str] = set()
+    merged: dict[str, Entry] = {}
     if is_related and (shared or [tip]) != [base]:
-        merged = offered.keys() - _list(upstream, head, f"^{base}", f"^{tip}", env=joined).keys()
+        unmerged = _list(upstream, head, f"^{base}", f"^{tip}", env=joined)
+        merged = {sha: entry for sha, entry in offered.items() if sha not in unmerged}
+    backports = _shared_backports(upstream, base, offered) if is_related else {}
     return Sides(
-        upstream, fork, head, tip, base, is_related, offered, frozenset(merged), own, prefix
+        upstream, fork, head, tip, base, is_related, offered, merged, own, backports, layout
     )
+
+
+def _shared_backports(
+    upstream: Repository, base: str, offered: dict[str, Entry]
+) -> dict[str, Entry]:
+    """Commits behind the fork point that have a subject or an author's time of one after it."""
+    if all(p in offered or p == base for entry in offered.values() for p in entry.parents):
+        return {}
+    marks = {mark for entry in offered.values() for mark in (entry.title, entry.authored)}
+    recent = _list(upstream, f"--max-count={_RECENT_COMMITS}", base)
+    return {
+        sha: entry
+        for sha, entry in recent.items()
+        if len(entry.parents) == 1 and not marks.isdisjoint((entry.title, entry.authored))
+    }
 
 
 def _list(
     repository: Repository, *revisions: str, env: dict[str, str] | None = None
 ) -> dict[str, Entry]:
-    options = ("--date-order", "--reverse", "--format=%H:%at:%P")
+    options = ("--date-order", "--reverse", "-z", "--format=%H:%at:%P:%s")
     try:
-        listing = repository.run("log", *options, *revisions, env=env).decode()
+        listing = repository.run("log", *options, *revisions, env=env).decode(errors="replace")
     except GitError as error:
         raise GitError(f"Git could not list the commits: {error}", "Try `git fsck`.") from None
-    rows = (row.split(":") for row in listing.splitlines())
-    return {sha: Entry(int(time or 0), tuple(parents.split())) for sha, time, parents in rows}
+    rows = (row.split(":", 3) for row in listing.split("\0")[:-1])
+    return {
+        sha: Entry(int(time or 0), tuple(parents.split()), title_of(subject))
+        for sha, time, parents, subject in rows
+    }
 
 
 def _import(fork: Repository, oldest_first: list[str]) -> dict[str, str]:
@@ -124,14 +154,10 @@ def _closest(upstream: Repository, head: str, blobs: set[str]) -> str:
     return best
 
 
-def _prefix(original: dict[str, str], imported: dict[str, str]) -> str:
+def _layout(original: dict[str, str], imported: dict[str, str]) -> Layout:
     places = {(blob, basename(path)): path for path, blob in original.items()}
-    prefixes = Counter(
-        path.removesuffix(place)
-        for path, blob in imported.items()
-        if (place := places.get((blob, basename(path)))) and path.endswith(place)
-    )
-    return max(prefixes, key=prefixes.__getitem__, default="")
+    pairs = ((places.get((blob, basename(path))), path) for path, blob in imported.items())
+    return Layout.of((place, path) for place, path in pairs if place)
 
 
 def _shallow() -> MinerError:

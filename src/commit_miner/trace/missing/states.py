@@ -1,6 +1,85 @@
-"""What a branch may have made of an upstream commit."""
+"""The one rule from what history proposes and the files show to a commit's state."""
 
-from typing import Literal, get_args
+from typing import NamedTuple
 
-State = Literal["missing", "reverted", "adapted", "present", "not_applicable"]
-STATES: tuple[State, ...] = get_args(State)
+from commit_miner.history.presence import Presence
+from commit_miner.history.presence.text import TELLING
+from commit_miner.trace.missing.findings import Finding, State
+from commit_miner.trace.missing.matching import Match
+from commit_miner.trace.missing.picking import Fit
+
+
+class Observed(NamedTuple):
+    fit: Fit
+    presence: Presence | None
+    """None if nothing hinted that the branch has it."""
+    is_foreign: bool
+    """History says that the branch never had the code that it changes, or dropped that code."""
+    is_outside: bool
+    """It changes nothing in the folder of upstream that was copied."""
+    problem: str | None
+
+
+def decide(
+    sha: str,
+    observed: Observed,
+    match: Match | None,
+    *,
+    reverted_upstream: str | None,
+    reverted_in_branch: str | None,
+    reverts_lacking: bool,
+) -> Finding:
+    """`reverts_lacking` says that the commit reverts one that the branch never took."""
+    presence = observed.presence
+    shown = presence.state if presence else None
+    how = match.how if match else None
+
+    def finding(state: State, note: str = "", *, is_lacking: bool = False) -> Finding:
+        applies = observed.fit.applies if is_lacking else None
+        after = observed.fit.after if is_lacking or state == "not_applicable" else ()
+        by = match.sha if match else None
+        return Finding(sha, state, by, how, applies, after, note, presence=presence)
+
+    if reverted_upstream:
+        return finding("reverted", f"upstream reverted it in {reverted_upstream[:10]}")
+    if match and shown == "fixed":
+        return finding("present" if match.is_exact else "adapted")
+    # A revert may bring a replacement, so the files must show that nothing is left to do.
+    if reverts_lacking and shown in ("fixed", "absent"):
+        return finding("not_applicable", "it reverts a commit that the branch lacks")
+    if shown == "fixed":
+        how = "content"
+        return finding("present", "the files already hold its change")
+    if shown == "absent" and (observed.is_foreign or (match and match.is_exact)):
+        return finding("not_applicable", "the branch does not have the code that it changes")
+    if observed.is_outside and shown in (None, "absent", "flawed") and not _is_seen(presence):
+        return finding("not_applicable", "it changes nothing in the folder that was copied")
+    if match and reverted_in_branch:
+        note = f"the branch reverted it in {reverted_in_branch[:10]}"
+        return finding("reverted", note, is_lacking=True)
+    if presence and shown == "partly_fixed" and (match or _is_begun(presence)):
+        left = sum(hunk.state == "flawed" for hunk in presence.hunks)
+        note = f"the branch lacks {left} of its {len(presence.hunks)} hunks"
+        return finding("partly_fixed", note, is_lacking=True)
+    if match and shown == "flawed" and match.is_exact:
+        return finding("reverted", "the old code is back", is_lacking=True)
+    if match and shown == "flawed":
+        return finding("missing", "the old code is there despite the backport", is_lacking=True)
+    if match:
+        return finding("unsure", "the files do not confirm the backport", is_lacking=True)
+    return finding("missing", observed.problem or "", is_lacking=True)
+
+
+def _is_seen(presence: Presence | None) -> bool:
+    return presence is not None and any(hunk.path for hunk in presence.hunks)
+
+
+def _is_begun(presence: Presence) -> bool:
+    """Whether enough of its new lines are there that it is no accident."""
+    made = [
+        hunk.edit
+        for hunk in presence.hunks
+        if hunk.state == "fixed" and hunk.edit
+        if any(len(hunk.edit.lines[at].key) >= TELLING for at in hunk.edit.added)
+    ]
+    return 4 * len(made) >= len(presence.hunks)

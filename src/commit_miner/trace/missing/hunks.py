@@ -1,12 +1,10 @@
-"""Finding a hunk's two sides in a file, and applying it in memory."""
+"""Applying a hunk in memory, where its lines are there exactly."""
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from commit_miner.history import FileChange
-
-Standing = Literal["before", "after", "unclear"]
 
 # Git's own rule for the line that it names after a hunk's `@@`.
 HEADING = re.compile(rb"\n[A-Za-z_$].*")
@@ -17,7 +15,7 @@ _MOST_PLACES = 50
 _TELLING_BYTES = 24
 
 
-class Edit(NamedTuple):
+class ExactHunk(NamedTuple):
     """One hunk. Each line of `body` follows a newline; texts come from `padded`."""
 
     heading: bytes
@@ -32,7 +30,7 @@ class Edit(NamedTuple):
     def new(self) -> bytes:
         return _REMOVED.sub(b"", self.body).replace(b"\n+", b"\n ").replace(b"\n ", b"\n") + b"\n"
 
-    def narrowed(self) -> "Edit":
+    def narrowed(self) -> "ExactHunk":
         """With context only up to the nearest word: a cherry-pick needs no more to be unchanged."""
         body = self.body
         first = min(at for at in (body.find(b"\n+"), body.find(b"\n-"), len(body)) if at >= 0)
@@ -42,19 +40,9 @@ class Edit(NamedTuple):
         heading = HEADING.findall(body[:start].replace(b"\n ", b"\n"))[-1:] or [
             b"\n" + self.heading
         ]
-        return Edit(heading[0][1:80], body[start:end], is_whole=False)
+        return ExactHunk(heading[0][1:80], body[start:end], is_whole=False)
 
-    def standing(self, text: bytes) -> Standing:
-        """Whether the text is as the hunk found it, or as it left it."""
-        old, new = self.old, self.new
-        before, after = self._find(text, old) >= 0, self._find(text, new) >= 0
-        if before and after and (old in new or new in old):
-            return "after" if old in new else "before"
-        if before != after:
-            return "before" if before else "after"
-        return self.narrowed().standing(text) if self.is_whole else "unclear"
-
-    def locate(self, text: bytes, start: int = 0) -> "tuple[int, int, Edit] | None":
+    def locate(self, text: bytes, start: int = 0) -> "tuple[int, int, ExactHunk] | None":
         """The span that it would replace, and the form of it that fits there."""
         old = self.old
         if (at := self._find(text, old, start)) >= 0:
@@ -87,17 +75,17 @@ class Edit(NamedTuple):
         return not any(b"(" in line for line in HEADING.findall(text, start + 1, at))
 
 
-def edits_of(file: FileChange) -> Iterator[Edit]:
+def hunks_of(file: FileChange) -> Iterator[ExactHunk]:
     for hunk in file.patch.removesuffix(b"\n").split(b"\n@@") if file.patch else ():
         end = hunk.find(b"\n")
-        yield Edit(hunk[:end].partition(b" @@ ")[2], hunk[end:])
+        yield ExactHunk(hunk[:end].partition(b" @@ ")[2], hunk[end:])
 
 
 def patched(text: bytes, file: FileChange) -> bytes | None:
     """The text with a file's hunks applied, or None if one does not fit."""
     pieces, done = [], 0
-    for edit in edits_of(file):
-        if not (place := edit.locate(text, done)):
+    for hunk in hunks_of(file):
+        if not (place := hunk.locate(text, done)):
             return None
         start, end, fitting = place
         pieces += [text[done:start], fitting.new[:-1]]

@@ -1,0 +1,28 @@
+"""How often `missing --fail-on security` is wrong, in seeded histories of moves, drift and picks.
+
+    python -m benchmarks.gate [COUNT] [FIRST_SEED]
+
+COUNT vulnerable branches are made, and as many that have the fix or no longer have the code.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.trace.missing.histories import History
+
+
+def main(count: int = 1000, first: int = 0) -> None:
+    for is_vulnerable, errors in ((True, "vulnerable branches passed"), (False, "false alarms")):
+        wrong = 0
+        for seed in range(first, first + count):
+            with tempfile.TemporaryDirectory() as folder:
+                history = History(Path(folder, "repo"), seed, is_vulnerable=is_vulnerable)
+                if history.trips_the_gate(folder) != is_vulnerable:
+                    wrong += 1
+                    print(f"  seed {seed}, {history.story}: {', '.join(history.steps)}", flush=True)
+        print(f"{wrong} {errors} in {count:,}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

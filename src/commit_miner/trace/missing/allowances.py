@@ -1,0 +1,114 @@
+"""Differences between a fix and the branch's files that do not mean that the fix is lacking.
+
+Each is itself shown by the files: a later upstream change that is there, or a backport that is.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from commit_miner.history import Commit
+from commit_miner.history.code import SPACE
+from commit_miner.history.presence import Change, Evidence, Presence, Tree
+from commit_miner.history.presence.edits import Edit
+from commit_miner.history.presence.reading import resemblance
+from commit_miner.history.presence.text import WORD
+
+_OPPOSITE = {"+": "-", "-": "+"}
+_NEAR = 40
+_ALIKE = 0.5
+
+
+class LaterChanges:
+    """The lines that upstream went on to change in commits that the branch holds whole."""
+
+    def __init__(self) -> None:
+        self._lines: set[tuple[str | None, bytes, str, bytes]] = set()
+
+    def learn(self, presence: Presence) -> None:
+        """Commits must come newest first."""
+        for hunk in presence.hunks if presence.state == "fixed" else ():
+            if hunk.state == "fixed" and (edit := hunk.edit):
+                self._lines.update((hunk.path, edit.function, x.sign, x.key) for x in edit.changed)
+
+    def allow(self, presence: Presence, *states: str) -> Presence:
+        """Count as fixed each hunk in these states that differs only as those commits made it."""
+
+        def is_explained(hunk: Evidence) -> bool:
+            if not hunk.edit or not hunk.differing or hunk.state not in states:
+                return False
+            where = hunk.path, hunk.edit.function
+            return all((*where, _OPPOSITE[x.sign], x.key) in self._lines for x in hunk.differing)
+
+        return _fixing(presence, filter(is_explained, presence.hunks))
+
+
+class Rewrites:
+    """Finds the unsure hunks whose code in the branch is all as upstream later wrote it.
+
+    Must be shown upstream's commits oldest first.
+    """
+
+    def __init__(self) -> None:
+        self._awaited: dict[bytes, list[set[bytes]]] = {}
+        self._unexplained: dict[Edit, set[bytes]] = {}
+
+    def watch(self, presence: Presence) -> None:
+        for hunk in presence.hunks:
+            if hunk.state != "unsure" or not hunk.edit or not hunk.differing:
+                continue
+            # Upstream must undo each line that differs, and add each that stands there instead.
+            own = {line.key for line in hunk.edit.lines}
+            lines = {_OPPOSITE[line.sign].encode() + line.key for line in hunk.differing}
+            lines.update(b"+" + key for key in hunk.found if key not in own and WORD.search(key))
+            self._unexplained[hunk.edit] = lines
+            for line in lines:
+                self._awaited.setdefault(line, []).append(lines)
+
+    def learn(self, commit: Commit) -> None:
+        for file in commit.files if self._awaited else ():
+            lines = file.patch.replace(b"\n ", b"\n=").translate(None, SPACE).split(b"\n")
+            for line in self._awaited.keys() & lines:
+                for unexplained in self._awaited.pop(line):
+                    unexplained.discard(line)
+
+    def allow(self, presence: Presence) -> Presence:
+        explained = (h for h in presence.hunks if h.edit and self._unexplained.get(h.edit) == set())
+        return _fixing(presence, explained)
+
+
+def allow_upstream_code(
+    presence: Presence, change: Change, upstream: Tree, *states: str
+) -> Presence:
+    """Count as fixed each hunk in these states whose code is as a later upstream tree has it."""
+
+    def is_same(hunk: Evidence) -> bool:
+        if not hunk.edit or hunk.state not in states or hunk.line is None:
+            return False
+        theirs = change.evidence(hunk.edit, upstream)
+        return (theirs.state, theirs.found) == (hunk.state, hunk.found)
+
+    return _fixing(presence, filter(is_same, presence.hunks))
+
+
+def allow_adaptation(presence: Presence, backport: Presence) -> Presence:
+    """Count as fixed each unsure hunk whose backport made a like change that still stands."""
+    standing = [hunk for hunk in backport.hunks if hunk.state == "fixed" and hunk.edit]
+
+    def is_adapted(hunk: Evidence) -> bool:
+        if not hunk.edit or hunk.state != "unsure":
+            return False
+        near = [
+            other.edit
+            for other in standing
+            if other.edit
+            and hunk.path in (None, other.path)
+            and (hunk.line is None or abs(hunk.line - (other.line or 0)) <= _NEAR)
+        ]
+        return bool(near) and (hunk.is_similar or resemblance(hunk.edit, near) >= _ALIKE)
+
+    return _fixing(presence, filter(is_adapted, presence.hunks))
+
+
+def _fixing(presence: Presence, allowed: Iterable[Evidence]) -> Presence:
+    ids = set(map(id, allowed))
+    return Presence.of(replace(h, state="fixed") if id(h) in ids else h for h in presence.hunks)

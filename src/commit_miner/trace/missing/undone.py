@@ -1,0 +1,116 @@
+"""Commits from before the fork point whose change the branch has taken out."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain, pairwise
+
+from commit_miner.history import git, read_commits
+from commit_miner.history.code import main_files
+from commit_miner.history.patches import decode_path
+from commit_miner.history.presence import Change, Evidence, Objects, Tree
+from commit_miner.history.presence.edits import Edit
+from commit_miner.history.presence.text import WORD, Text
+from commit_miner.history.roles import Role, role_of
+from commit_miner.trace.missing.findings import Finding
+from commit_miner.trace.missing.reverts import Reverts
+from commit_miner.trace.missing.sides import Sides
+from commit_miner.trace.missing.tip import Tip
+
+LOOK_BACK = 2000
+"""How many commits before the fork point are checked by content."""
+_LARGEST = 300
+_SHA = re.compile(rb"[0-9a-f]{40,64}")
+
+
+def undone_before_fork(
+    sides: Sides, upstream: Objects, tip: Tip, reverts: Reverts, backports: Collection[str]
+) -> list[Finding]:
+    """Oldest first. `backports` are the branch's commits that upstream made too."""
+    named = dict(_named(sides, reverts, backports))
+    base, head = upstream.tree(sides.base), upstream.tree(sides.head)
+    signs = _signs(base, head, tip)
+    findings = []
+    for commit in read_commits(sides.upstream, list(named | _touching(sides, signs))):
+        change, sha = Change(commit, upstream), commit.sha
+        is_undone = any(
+            _is_back(change.evidence(edit, tip.tree, path_of=tip.known_path), edit)
+            and change.evidence(edit, base).state == "fixed"
+            and change.evidence(edit, head).state != "flawed"
+            for edit in _suspects(change, signs)
+        )
+        if is_undone or sha in named:
+            presence = change.presence_in(tip.tree, copies=False, path_of=tip.known_path)
+            note = "it is older than the fork point, but the old code is back"
+            note = f"the branch reverted it in {named[sha][:10]}" if sha in named else note
+            finding = Finding(sha, "reverted", sha, "ancestry", "unknown", (), note, (), presence)
+            findings += [finding] * presence.is_lacking
+    return findings
+
+
+def _is_back(hunk: Evidence, edit: Edit) -> bool:
+    """The old code is there again, and is not merely rewritten once more."""
+    if hunk.state != "flawed":
+        return False
+    return any(line.sign == "-" for line in hunk.differing) or not edit.removed
+
+
+def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]:
+    """Its edits whose added lines the branch has all lost, or whose removed ones it has gained."""
+    if sum(file.added + file.removed for file in main_files(change.commit)) > _LARGEST:
+        return
+    for edit in change.edits:
+        for side in filter(None, (edit.added, edit.removed)):
+            lines = {edit.lines[at].sign.encode() + edit.lines[at].key for at in side}
+            if not edit.is_minor and lines <= signs.get(edit.file.path, set()):
+                yield edit
+                break
+
+
+def _named(sides: Sides, reverts: Reverts, backports: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Those that a commit of the branch says it reverts, however old they are, with that commit."""
+    for sha, by in reverts.undone() if sides.is_related else ():
+        if sha in sides.own or sha in sides.offered or by in backports:
+            continue
+        is_upstream = sides.upstream.find_commits([sha]) != [None]
+        if is_upstream and not sides.upstream.run("rev-list", "-1", sha, f"^{sides.base}"):
+            yield sha, by
+
+
+def _signs(base: Tree, head: Tree, tip: Tip) -> dict[str, set[bytes]]:
+    """For each file, the lines that the branch lost (`+`) and gained (`-`) and upstream did not."""
+    signs = {}
+    for path, blob in base.files.items():
+        ours = tip.known_path(path) or ""
+        if tip.tree.files.get(ours) == blob or role_of(path) is not Role.SOURCE:
+            continue
+        if tip.layout.path(path) and (before := _pairs(base.text(path))):
+            after, latest = _pairs(tip.tree.text(ours)), _pairs(head.text(path))
+            lost, gained = before - after, after - before
+            is_kept = set(chain(*latest)).__contains__ if latest else bool
+            lines = {b"+" + line for line in chain(*lost) if is_kept(line)}
+            lines |= {b"-" + line for line in chain(*(gained - (latest - before)))}
+            signs[path] = set(filter(WORD.search, lines))
+    return {path: lines for path, lines in signs.items() if lines}
+
+
+def _pairs(text: Text | None) -> Counter[tuple[bytes, bytes]]:
+    """Lines count with their neighbours, so that a change of order shows too."""
+    return Counter(pairwise(text.lines if text else ()))
+
+
+def _touching(sides: Sides, paths: Collection[str]) -> dict[str, str]:
+    """The recent commits before the fork point that changed one of these files, oldest first."""
+    if not paths:
+        return {}
+    recent = sides.upstream.run(
+        "rev-list", "--no-merges", "--date-order", "--reverse", f"-{LOOK_BACK}", sides.base
+    )
+    listing = sides.upstream.stream("diff-tree", "--stdin", "-r", "-z", "--name-only", stdin=recent)
+    found, sha = {}, ""
+    for entry in git.split(listing, b"\0"):
+        if _SHA.fullmatch(entry):
+            sha = entry.decode()
+        elif decode_path(entry) in paths:
+            found[sha] = ""
+    return found
