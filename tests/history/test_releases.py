@@ -51,6 +51,7 @@ def test_versions_sort_as_releases_do():
         ("FILE5_47 FILE5_48", "5.48", "FILE5_48"),
         ("REL9_6_1_2 REL9_6_2", "9.6.2", "REL9_6_2"),
         ("r1rv83 r1rv84", "1.84.0", "r1rv84"),
+        ("neomutt-20180716", "2018-07-16", "neomutt-20180716"),
         ("v254 v255 v255.1", "255", "v255"),
         ("v2.0.0-rc.1 v2.0.0", "2.0.0rc1", "v2.0.0-rc.1"),
         ("v20.10.3", "v20.10.3+incompatible", "v20.10.3"),
@@ -83,7 +84,9 @@ def test_a_distribution_s_version_finds_upstream_s_tag(releases):
     [
         ("v1.0 last-cvs-commit BEFORE_PAM_2 CVE-2021-3541 v1.1 nightly", "v1.0 v1.1"),
         ("v3.0.0 v3.0.1=v3=3.0.x v3.1.0 v3.1.1=v3.1", "v3.0.0 v3.0.1 v3.1.0 v3.1.1"),
-        ("V20000512 R_1_95_0 R_2_0_0", "R_1_95_0 R_2_0_0"),
+        ("v1.0 v34 v1.1 2017-06-06 v2.0", "v1.0 v1.1 v2.0"),
+        ("v0.14.0 v15.0.0 v0.14.1 v15.0.1", "v0.14.0 v0.14.1 v15.0.0 v15.0.1"),
+        ("frr-7.1 docker/7.1 frr-7.2 docker/7.2", "frr-7.1 frr-7.2"),
         ("polar-1.3.9 mbed-1.3.10 mbed-2.0.0 v2.1.0", "polar-1.3.9 mbed-1.3.10 mbed-2.0.0 v2.1.0"),
         ("ares-1_2_0 curl-7_19_4 ares-1_3_0 v1.4.0", "ares-1_2_0 ares-1_3_0 v1.4.0"),
         ("v1.0.0-0 v1.0.0 v1.0.0-1 rc-1.1.0-1", "v1.0.0 v1.0.0-1"),

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from commit_miner.history.releases.tags import Release
 from commit_miner.history.releases.versions import Stage, Version
 
-_FIRST_YEAR = 1990
+_LEAP = 5
 _MOST = 0.7
 _SIZEABLE = 0.25
 
@@ -30,12 +30,7 @@ def releases_of(
     if key is None and (key := _main(families, own)) is None:
         every = [release for family in families.values() for release in family]
         return [] if package else sorted(every, key=lambda release: (release.time, release.version))
-    found = _with_other_spellings(key, families, own)
-    # A project that gave up numbering by year went on with lower numbers.
-    by_year = [release for release in found if _major(release.version) >= _FIRST_YEAR]
-    rest = found[: len(found) - len(by_year)]
-    is_older = by_year and rest and by_year[0].time < min(release.time for release in rest)
-    return by_year + rest if is_older else found
+    return _by_era(_with_other_spellings(key, families, own))
 
 
 def _key(name: str) -> str:
@@ -79,7 +74,7 @@ def _main(families: Families, own: Iterable[str]) -> str | None:
     largest = max(plain, key=sizes.__getitem__)
     if sizes.get("", 0) >= _SIZEABLE * sizes[largest]:
         return ""
-    rivals = (key for key in families if key != largest and sizes[key] > _SIZEABLE * sizes[largest])
+    rivals = (key for key in plain if key != largest and sizes[key] > _SIZEABLE * sizes[largest])
     is_alone = all(_continues(families[key], families[largest]) for key in rivals)
     return largest if is_alone else None
 
@@ -121,6 +116,21 @@ def _continues(family: Sequence[Release], known: Sequence[Release], may_leap: bo
     return sum(map(fits, family)) >= _MOST * len(family)
 
 
+def _by_era(ordered: list[Release]) -> list[Release]:
+    """Far higher numbers that the project left behind are an earlier numbering, or strays."""
+    majors = [_major(release.version) for release in ordered]
+    leap = max(
+        (at for at in range(1, len(majors)) if majors[at] > majors[at - 1] + _LEAP), default=0
+    )
+    low, high = ordered[:leap], ordered[leap:]
+    if not low or max(r.time for r in high) >= max(r.time for r in low):
+        return ordered
+    low, start, end = _by_era(low), min(r.time for r in high), max(r.time for r in high)
+    earlier = [release for release in low if release.time < start]
+    is_stray = earlier and len(high) <= max(2, sum(start <= r.time <= end for r in low))
+    return low if is_stray else [*earlier, *high, *(r for r in low if r.time >= start)]
+
+
 def _major(version: Version) -> int:
     return version.numbers[0] if version.numbers else 0
 
@@ -129,7 +139,7 @@ def _tidy(family: Sequence[Release]) -> list[Release]:
     """One release for each version, lowest first."""
     # Of two spellings of a version the fuller wins: `v3` may have moved on from `v3.0.0`.
     unique = {r.version: r for r in sorted(family, key=lambda r: (r.width, -len(r.tag), r.tag))}
-    return list(_without_strays(sorted(_dated(unique), key=lambda release: release.version)))
+    return list(_without_moving(sorted(_dated(unique), key=lambda release: release.version)))
 
 
 def _dated(releases: Mapping[Version, Release]) -> Iterator[Release]:
@@ -141,23 +151,15 @@ def _dated(releases: Mapping[Version, Release]) -> Iterator[Release]:
         yield release
 
 
-def _without_strays(ordered: Sequence[Release]) -> Iterator[Release]:
-    """Leave out tags that move along a series (`v3`), and stray numbers (`v20000512`)."""
-    highest = next((release for release in reversed(ordered) if release.width > 1), None)
+def _without_moving(ordered: Sequence[Release]) -> Iterator[Release]:
+    """Leave out tags that move along with a series, as `v3` does."""
     for release, above in zip(ordered, [*ordered[1:], None], strict=True):
         numbers, width = release.version.numbers, release.width
-        is_series = (
-            above is not None
-            and not release.is_prerelease
-            and above.version.numbers != numbers
-            and above.version.numbers[:width] == (*numbers, *[0] * width)[:width]
-            and (above.time < release.time or above.sha == release.sha)
-        )
-        is_stray = (
-            highest is not None
-            and width == 1
-            and release.version > highest.version
-            and release.time < highest.time
-        )
-        if not (is_series or is_stray):
+        if (
+            above is None
+            or release.is_prerelease
+            or above.version.numbers == numbers
+            or above.version.numbers[:width] != (*numbers, *[0] * width)[:width]
+            or (above.time >= release.time and above.sha != release.sha)
+        ):
             yield release

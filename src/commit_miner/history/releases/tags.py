@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"(?<![a-z\d])(?:v|r|rel)?(\d+)")
 _PLAIN = r"(?:v+|r|n|rel|releases?|ver|versions?|tags?|stable)"
 _LEADING = re.compile(rf"^(?:{_PLAIN}[/_.-])+")
 _TRAILING = re.compile(rf"(?:^|(?<=[\W_]))(?:{_PLAIN}[_.-]+)*{_PLAIN}[_.-]*$")
-_EARLY = re.compile(r"^(?:rc|candidate|pre|alpha|beta|test|nightly|snapshot)/?$")
+_EARLY = re.compile(r"^(?:rc|candidate|pre|alpha|beta|dev|develop|test|nightly|snapshot)/?$")
 _DIGIT_IN_NAME = re.compile(r"(.*[a-z]\d+)[_-](\d+)((?:[_-]\d+)+)")
 _NO_RELEASE = re.compile(
     r"cve[-_]\d|\d[._-]x$|(?<![a-z])(?:before|after|backup|eol|eom|freeze|untagged)(?![a-z])"
@@ -49,7 +49,9 @@ class Release(NamedTuple):
     def width(self) -> int:
         """How many numbers are written: 3 for `v1.0.0-rc1`."""
         numbers = _NUMBERS.match(self.number)
-        return len(re.split("[._-]", numbers[0])) if numbers else 1
+        if not numbers:
+            return len(self.version.numbers) or 1  # A date such as 20180716 has three.
+        return len(re.split("[._-]", numbers[0]))
 
 
 def read_tags(repository: "Repository") -> list[Tag]:

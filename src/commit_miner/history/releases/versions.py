@@ -9,6 +9,7 @@ NUMBERS = r"\d+(?:\.\d+)+|\d+(?:_\d+)+|\d+(?:[_-]\d+)+"
 
 _VERSION = re.compile(rf"(?:v\.? ?)?({NUMBERS}|\d+)([\w.+~@-]*)", re.ASCII)
 _TOKEN = re.compile(r"\d+|[a-z]+")
+_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
 _EPOCH = re.compile(r"^\d+[:!]")
 _PACKAGING = re.compile(r"[+~.-](?:dfsg|ds|repack|orig|nmu|deb|ubuntu).*|-r?\d[\w.+~]*$")
 _GO_PSEUDO = re.compile(r"v?\d+\.\d+\.\d+-(?:[\w.]+\.)?\d{14}-([0-9a-f]{12})(?:\+incompatible)?")
@@ -60,7 +61,8 @@ def parse_version(text: str) -> Version | None:
     match = len(text) <= LONGEST and _VERSION.fullmatch(_EPOCH.sub("", text.strip().lower()))
     if not match:
         return None
-    numbers = [int(number) for number in re.split("[._-]", match[1])]
+    date = _DATE.fullmatch(match[1])
+    numbers = list(map(int, date.groups() if date else re.split("[._-]", match[1])))
     while numbers and not numbers[-1]:
         numbers.pop()
     tokens = [_SYNONYMS.get(t, t) for t in _TOKEN.findall(match[2]) if t not in _SILENT]
