@@ -96,6 +96,12 @@ def ranges_in(text: str, status: Status | None = None) -> list[Range]:
     # Sentences also speak of other software and earlier flaws; a labelled line does not.
     if any(kind == "fixed" for kind, _ in labelled):
         events = labelled
+    if not events and not listed and not status:
+        # "Shop 1.2 has an overflow" says only that the fix came later.
+        first = _BREAK.split(text, 1)[0][:400]
+        named = (m for m in _VERSION.finditer(first) if _is_release(m) and m[1][-1] not in "x*")
+        if not _STATUS.search(first) and not re.search("[<>=]", first):
+            listed = [("last_affected", match[1]) for match in named]
     if listed and all(kind == "introduced" for kind, _ in events):
         events += in_order(listed)[-1:]
     fixed = {version for kind, version in events if kind == "fixed"}

@@ -21,6 +21,7 @@ _HEADINGS = re.compile(
     rb"(?:^@@ [^@\n]*@@|\n[ +-][ \t]*(?:def|func|function|fn|public|private|protected)) (.*)",
     re.MULTILINE,
 )
+_BULLET = re.compile(r"\s*[-*+]\s")
 _CHECK = re.compile(rb"\b(?:if|unless)\b")
 _REFUSAL = re.compile(rb"\b(?:throw|raise|abort|goto|return (?:-|false|null|err|nil, ))", re.I)
 
@@ -42,8 +43,8 @@ class Diff(NamedTuple):
     """In the paths of its tests, and what it adds to them."""
     notes: set[bytes]
     """In what it adds to documents."""
-    ids: list[str]
-    """The advisories that it names in added lines."""
+    ids: dict[str, str]
+    """The advisories that it names in added lines, each with the lines around."""
     lines: frozenset[int]
     """The lines of code that it adds or removes, to tell its copies by."""
     shape: dict[str, float]
@@ -91,6 +92,17 @@ def _added(files: Sequence[FileChange]) -> bytes:
     return b"\n".join(_ADDED.findall(patches[:_COMMIT_BYTES]))
 
 
+def _mentions(text: str) -> dict[str, str]:
+    lines, found = text.split("\n"), dict[str, str]()
+    for at, line in enumerate(lines):
+        for name in find_ids(line):
+            # An entry in a changelog starts with a bullet, and may be wrapped.
+            wrapped = [one for one in lines[at + 1 : at + 2] if not _BULLET.match(one)]
+            before = [] if _BULLET.match(line) else lines[max(at - 1, 0) : at]
+            found.setdefault(name, " ".join([*before, line, *wrapped])[:1000])
+    return found
+
+
 def _digest(commit: Commit) -> Diff:
     code = [file for file in commit.files if _is_code(file.path, file.role)]
     tests = [file for file in commit.files if file.role is Role.TEST]
@@ -112,7 +124,7 @@ def _digest(commit: Commit) -> Diff:
         files,
         words_in(tested + " ".join(file.path for file in tests[:_MOST_FILES]).encode()),
         words_in(noted),
-        find_ids(whole.decode(errors="replace")) if re.search(rb"CVE|GHSA|cve", whole) else [],
+        _mentions(whole.decode(errors="replace")) if re.search(rb"CVE|GHSA|cve", whole) else {},
         frozenset(lines),
         {
             "has_code": bool(code),

@@ -9,6 +9,7 @@ import numpy as np
 from commit_miner.advisories.model import Advisory
 from commit_miner.trace.find.outline import Floats, Outline
 from commit_miner.trace.find.query import Query, idf, phrases_of, tickets_in, total
+from commit_miner.trace.find.weaknesses import named_in
 from commit_miner.trace.find.windows import Versions
 from commit_miner.trace.words import stems
 
@@ -53,6 +54,7 @@ class Messages:
         self._repair = self._sum(query.repairs)
         self._alarm = np.minimum(self._sum(_ALARMS), 2)
         self.names_it = self._marked(outline.naming(advisory.ids))
+        self._is_named = bool(self.names_it.any())
         # A quiet fix is often followed at once by the note that announces it.
         parents = (outline.parents[at] for at in np.flatnonzero(self.names_it))
         self._announced = self._marked(own[0] for own in parents if len(own) == 1)
@@ -109,7 +111,15 @@ class Messages:
         own = stems(subject)
         shared, unshared = total(self.idf, own & query.prose.keys()), len(own - query.prose.keys())
         in_merge = outline.subjects[merge] if is_merged else ""
+        kinds = named_in(f"{subject} {in_merge}")
         evidence: dict[str, float] = {
+            "same_weakness": len(kinds & query.kinds) / math.sqrt(len(query.kinds) or 1),
+            "other_weakness": bool(kinds and query.kinds) and kinds.isdisjoint(query.kinds),
+            "advisory_length": math.log1p(total(query.prose, query.prose)) / 2,
+            "advisory_has_code": bool(query.code),
+            "advisory_has_files": bool(query.files),
+            "anything_names_it": self._is_named,
+            "subject_length": math.log1p(len(own)) / 2,
             "message": math.sqrt(self.match[at]),
             "message_cover": self._shared[at] / self._scale**2,
             "message_length": math.log1p(len(message) / 50) / 2,

@@ -46,7 +46,7 @@ class Query:
         )
         self.code = {f"={name}" for name in [name for name in code if name[2:]][:_MOST_TERMS]}
         self.symbols = {f"={re.split(r'[.:]', name)[-1].lower()}" for name in advisory.symbols}
-        self.files = set(_FILES.findall(" ".join((text, *advisory.symbols))))
+        self.files = set(_FILES.findall(" ".join((text, *advisory.symbols)).replace("\\", "/")))
         """File names, with as much of their path as is given."""
         self.names = {_squashed(name) for name in (*words, *names(" ".join(advisory.symbols)))}
         self.identifiers = set(map(_squashed, (*self.code, *self.symbols)))
@@ -54,7 +54,9 @@ class Query:
         self.joined = set(map(stem, pairs)) - self.prose.keys()
         """Neighbouring words as code would write them: "file name" as `filename`."""
         self.tickets = tickets_in(" ".join((text, *advisory.links)))
-        self.cwes, self.repairs = weaknesses_of(advisory)
+        self.kinds = weaknesses_of(advisory)
+        self.cwes = {*advisory.cwes, *(f"CWE-{n}" for kind in self.kinds for n in kind.cwes)}
+        self.repairs = stems(" ".join(kind.repaired for kind in self.kinds))
         self.terms = {*self.prose, *self.code, *self.symbols, *self.repairs, *self.joined}
         self.terms_in = Spotter(self.terms)
         self._written = {*words, *names(" ".join(advisory.symbols))}

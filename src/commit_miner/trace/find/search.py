@@ -13,10 +13,11 @@ from commit_miner.trace.find.diff_evidence import DiffEvidence, Match, naming
 from commit_miner.trace.find.diffs import Diff, Diffs
 from commit_miner.trace.find.messages import Messages
 from commit_miner.trace.find.outline import Outline
-from commit_miner.trace.find.query import Query
+from commit_miner.trace.find.query import Query, tickets_in
 from commit_miner.trace.find.shortlist import shortlist
 from commit_miner.trace.find.windows import Versions
 from commit_miner.trace.progress import Progress, silent
+from commit_miner.trace.words import stems
 
 _SHOWN_WORDS = 5
 _FLAGS = {
@@ -31,7 +32,7 @@ _FLAGS = {
     "has_tests": "it changes tests with the code",
 }
 _SHARED = """window guessed_window names_it ticket private_fork says_security message subject_share
-message_repair message_alarm mainline near_published"""
+message_repair message_alarm mainline near_published cited_with_it same_weakness"""
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Search:
             messages.evidence(commit, diffs[at].message) | in_diffs.of(at) | self._place(commit)
             for at, commit in enumerate(commits)
         ]
+        self._add_announcements(shas, diffs, rows)
         changes = same_changes(outline, commits, diffs)
         self._add_copies(commits, rows, changes)
         return list(map(Lead, shas, changes, rows, diffs, in_diffs.matches))
@@ -86,6 +88,7 @@ class Search:
             later = np.count_nonzero(timeline.positions[:commit] == at)
             return evidence | {
                 "window" if window.is_exact else "guessed_window": 1,
+                "after_last_affected": window.claim.startswith("affected"),
                 "window_size": math.log1p(window.size) / 4,
                 "commits_to_release": math.log1p(later) / 4,
                 "highest_window": at == max(timeline.windows) and len(timeline.windows) > 1,
@@ -98,6 +101,21 @@ class Search:
             "release_after": at - 1 in timeline.windows,
             "after_every_window": at > max(timeline.windows, default=at),
         }
+
+    def _add_announcements(
+        self, shas: Sequence[str], diffs: Sequence[Diff], rows: Sequence[dict[str, float]]
+    ) -> None:
+        """A release note that names the advisory often cites the fix, or repeats its subject."""
+        notes = [diff.ids.get(name, "") for diff in diffs for name in self._advisory.ids]
+        notes += [d.message[:1000] for d, row in zip(diffs, rows, strict=True) if row["names_it"]]
+        if not (text := " ".join(notes).strip()):
+            return
+        tickets, words = tickets_in(text), stems(text)
+        for sha, diff, row in zip(shas, diffs, rows, strict=True):
+            subject = diff.message.partition("\n")[0]
+            own = stems(subject)
+            row["cited_with_it"] = sha[:7] in text or not tickets.isdisjoint(tickets_in(subject))
+            row["announced_alike"] = len(own & words) / (len(own) + 2)
 
     def _add_copies(
         self, commits: Sequence[int], rows: Sequence[dict[str, float]], changes: Sequence[int]

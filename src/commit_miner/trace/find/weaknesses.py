@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from commit_miner.advisories.model import Advisory
-from commit_miner.trace.words import stems
 
 
 class Weakness(NamedTuple):
@@ -96,13 +95,12 @@ _KINDS = (
 )
 
 
-def weaknesses_of(advisory: Advisory) -> tuple[set[str], set[str]]:
-    """The CWEs that it states or implies, and the stems that a repair would use."""
-    kinds = [
-        kind
-        for kind in _KINDS
-        if re.search(kind.named, advisory.text, re.I)
-        or any(f"CWE-{number}" in advisory.cwes for number in kind.cwes)
-    ]
-    cwes = {*advisory.cwes, *(f"CWE-{number}" for kind in kinds for number in kind.cwes)}
-    return cwes, stems(" ".join(kind.repaired for kind in kinds))
+def named_in(text: str) -> set[Weakness]:
+    lowered = text.lower()
+    return {kind for kind in _KINDS if re.search(kind.named, lowered)}
+
+
+def weaknesses_of(advisory: Advisory) -> set[Weakness]:
+    """Those that it gives by number or names in its prose."""
+    numbered = {kind for kind in _KINDS if any(f"CWE-{n}" in advisory.cwes for n in kind.cwes)}
+    return numbered | named_in(advisory.text)
