@@ -32,6 +32,7 @@ from commit_miner.advisories.prose import ranges_in
             "from 7.10.5 through 8.11.1 before 8.12.0",
         ),
         ("Magick 7.0.6-1 has a memory leak. It needs zlib 9.1.", "through 7.0.6-1"),
+        ("### Patches\n_Has the problem been patched? To what?_\n\nshop v.1.0.6", "before 1.0.6"),
         ("Affected versions: 1.0.1, 1.1.0", "through 1.1.0"),
         ("[Security] HTTP 1.1 requests to 127.0.0.1 crash it with TLS before 1.3.", ""),
         ("The decoder loops for ever on an image whose aspect ratio is < 0.5 or so.", ""),

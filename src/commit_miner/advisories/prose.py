@@ -14,7 +14,7 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\n *", "", text).replace(" ", r"\s+"), re.IGNORECASE | re.ASCII)
 
 
-_VERSION = _pattern(r"""(?<![\w.:/])v?(\d+(?:\.\d+)+(?:\.[x*](?![a-z])|
+_VERSION = _pattern(r"""(?<![\w.:/])(?:v\.?)?(\d+(?:\.\d+)+(?:\.[x*](?![a-z])|
     (?:[.~+-]?(?:alpha|beta|rc|cr|pre|dev|post|patch|final|release|milestone|canary|sp)
     (?:[.-]?\d+){0,2}(?![a-z])|\x20(?:rc|beta|alpha)\d+|[.-]?[abmpr]\d+|[a-z]{1,2}(?![a-z])|-\d+(?!\.?\d))?)|\d+\.[x*])
     (?![\w%]|\.\d)""")
@@ -22,6 +22,7 @@ _NO_RELEASE = _pattern(r"""(?:\b(?:TLS|SSL|DTLS|HTTP|CVSS|OAuth|SAML|XML|Unicode
     (?: (?:versions?|before|prior to|below|of))*\W{0,4})$""")
 _ADDRESS = re.compile(r"(?:127\.0\.0|192\.168|169\.254|0\.0\.0)(?:\.\d+){1,2}")
 _CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 _MARKUP = re.compile(r"[`\"'\u201c\u201d\[\]]|\*\*")
 # Text is often wrapped, so a line break alone ends nothing.
 _BREAK = _pattern(r"""(?<=[.!?;])\s|\n(?=[\t\x20]*(?:\n|[-*+#|]\s|[a-z][\w\x20-]{2,30}:))|
@@ -30,12 +31,12 @@ _STATUS = _pattern(r"""\b(?:
     (?P<unaffected>(?:not|never|no longer) (?:be )?(?:affect|vulnerable|impact)|
         un-?(?:affect|impact)|non-?(?:affect|vulnerable)|(?:is|are|does)n.?t (?:affect|vulnerable))|
     (?P<fixed>(?:fix|patch|resolv|address|correct|remediat|mitigat|solv)(?:ed|es)(?!-by)|
-        (?:fix|patch)(?=\s+(?:is|was|has|will|in|versions?|releases?)\b)|
-        upgrad|updat(?:e|ing) (?:\S+ ){0,3}to|solution|remediation)|
+        (?:fix|patch)(?=:|\s+(?:is|was|has|will|in|versions?|releases?)\b)|
+        upgrad|updat(?:e|ing) (?:\S+ ){0,3}to|solution|remediation|use at least)|
     (?P<affected>affect|vulnerable|impacted|introduc))\w*""")
 _STATUS_AFTER = _pattern(r"""[\s,)]*(?:(?:and|or) \w+\W+)?(?:of \S+ |releases? |versions? )?(?:
     (?P<unaffected>(?:is|are|was|were|remains?) (?:not |un|no longer )(?:affect|vulnerable|impact))|
-    (?P<fixed>(?:(?:both|all|each|which) )?(?:(?:contains?|ha(?:s|ve)|includes?) (?:an? |the )?
+    (?P<fixed>(?:(?:both|all|each|which) )?(?:(?:contains?|ha(?:s|ve)|include[sd]?) (?:an? |the )?
         (?:\w+ )?(?:patch|fix)|fix(?:es)?\b|patch(?:es)?\b|resolves?\b|address(?:es)?\b|
         (?:is|are|has been|have been) (?:patched|fixed|able to address|released to)))|
     (?P<affected>(?:is|are|was|were) (?:\w+ )?(?:affect|vulnerable|impact)))""")
@@ -53,7 +54,7 @@ _RELATION_AFTER = _pattern(r"""\)?,? \(?(?:and|or|&) (?:all )?(?:(?:versions|rel
     (?P<start>later|after|above|newer|higher|up|greater|onwards?))\b
     (?! (?:to |than )?(?:versions? )?v?\d)|
     (?P<plus>\+| onwards?)""")
-_LISTING = _pattern(r"(?:\([a-z\x20]{1,25}\)|[\s,/|&()*-]|\b(?:and|or|versions?|releases?)\b)*")
+_LISTING = _pattern(r"(?:\([a-z\x20]{1,25}\)|[\s,/|&()*-]|\b(?:and|or|versions?|releases?|LTS)\b)*")
 _SPAN = _pattern(r"\s*(?:to|-|\u2013|\.\.)\s*(?:[a-z][\w-]* )?")
 _LABEL = _pattern(r"""\W*(?:versions? )?(?:not )?(?:un)?(?:affected|fixed|patched|vulnerable)
     (?:[\s-]in)?(?: (?:versions?|releases?))?(?:\(s\))?\s*:""")
@@ -76,7 +77,7 @@ _MEANING: dict[tuple[Status, str | None], Kind] = {
 
 def ranges_in(text: str, status: Status | None = None) -> list[Range]:
     """`status` says what the versions are where the text does not, as in a record's own field."""
-    text = _MARKUP.sub("", _CODE.sub("\n", text))
+    text = _HEADING.sub("\\g<0>\n", _MARKUP.sub("", _CODE.sub("\n", text)))
     text = re.sub(r"\s{3,}", lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", text)
     events: list[Event] = []
     listed: list[Event] = []
@@ -87,12 +88,14 @@ def ranges_in(text: str, status: Status | None = None) -> list[Range]:
             for kind, version, is_listed in _read(clause, versions, heading):
                 (listed if is_listed else events).append((kind, version))
                 labelled += [(kind, version)] if _LABEL.match(clause) and not is_listed else []
-        elif len(words := clause.split()) in range(1, 6) and words[0] not in "-*+":
+        elif (
+            len(words := clause.split()) in range(1, 6)
+            and words[0] not in "-*+"
+            and "?" not in clause
+        ) or clause.rstrip().endswith(":"):
             heading = _status_before(clause) or status
-        elif words and not clause.rstrip().endswith(":"):
+        elif words and "?" not in clause[-3:]:  # GitHub's template asks under each heading.
             heading = status
-        elif words:
-            heading = _status_before(clause) or status
     # Sentences also speak of other software and earlier flaws; a labelled line does not.
     if any(kind == "fixed" for kind, _ in labelled):
         events = labelled
@@ -112,7 +115,7 @@ def ranges_in(text: str, status: Status | None = None) -> list[Range]:
 def _is_release(match: re.Match[str]) -> bool:
     before = match.string[max(match.start() - 30, 0) : match.start()]
     is_address = match[1].count(".") == 3 and _ADDRESS.fullmatch(match[1])
-    return not (is_address or _NO_RELEASE.search(before))
+    return not (is_address or (match[1].count(".") == 1 and _NO_RELEASE.search(before)))
 
 
 def _read(
