@@ -51,7 +51,8 @@ if __name__ == "__main__":
             files = {path: source(size // rounds, seed, separator) for path, seed in seeds.items()}
             repo.commit("Write", files)
         start = time.perf_counter()
-        own, together = peaks([PROGRAM, "scan", str(repo.path), "-n", "1", "-o", str(report)])
+        scan = [PROGRAM, "scan", str(repo.path), "-n", "1", "--engine=jev"]
+        own, together = peaks([*scan, "-o", str(report)])
         seconds, calls = time.perf_counter() - start, simulator.take_calls()
         row = json.loads(report.read_text())
     print(

@@ -12,7 +12,7 @@ from tests.simulator.process import SimulatorProcess
 _FIRST = """
 import sys, commit_miner
 path, head, folder = sys.argv[1:]
-for review in commit_miner.scan(path, range=head, limit=500, data_dir=folder):
+for review in commit_miner.scan(path, range=head, engine="jev", limit=500, data_dir=folder):
     print(review.type, flush=True)
     break
 """
@@ -33,7 +33,7 @@ def measure(one: CommitSet, options) -> tuple[float, float]:
     simulator = SimulatorProcess(latency=options.latency, latency_per_1000_tokens=0.006, **rates)
     with pointed_at(simulator) as folder:
         told = {f"JEV_{name.upper()}": str(rate) for name, rate in rates.items() if rate}
-        command = [PROGRAM, "scan", one.path, "--range", one.head, "-n", "500"]
+        command = [PROGRAM, "scan", one.path, "--range", one.head, "-n", "500", "--engine=jev"]
         env = os.environ | told if options.tell else None
         start = time.perf_counter()
         subprocess.run(

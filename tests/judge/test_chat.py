@@ -51,6 +51,11 @@ def test_a_forced_answer_is_not_taken_for_a_sure_one():
     assert distribution(tokens, "answer_1", ["yes", "no"]) is None
 
 
+def test_an_answer_that_the_tokens_leave_out_is_not_impossible():
+    tokens = logprobs('{"answer_1": "', {"yes": 0.3, "The": 0.2, "Yes": 0.1}, '"}')
+    assert distribution(tokens, "answer_1", ["yes", "no"]) == pytest.approx([0.8, 0.2])
+
+
 def test_without_them_the_stated_confidence_serves(chat):
     said = {"answer_1": "no", "confidence_1": 0.9, "answer_2": "2", "confidence_2": 0.8}
     refusal = host.error(400, "This model does not support logprobs")

@@ -34,7 +34,7 @@ def served(*args, **keywords):
 
 def isolated(folder):
     """An environment without the user's key or settings, for a server that tests share."""
-    blanks = {name: "" for name in os.environ if name.startswith(("JEV_", "TYPESAFE_"))}
+    blanks = {name: "" for name in os.environ if name.startswith(("JEV_", "TYPESAFE_", "OPENAI_"))}
     blanks.pop("JEV_LOCAL_MODELS", None)
     return blanks | {"JEV_KEY_FILE": str(folder / "key"), "JEV_DATA_DIR": str(folder / "data")}
 

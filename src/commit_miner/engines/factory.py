@@ -35,9 +35,9 @@ def build_engine(options: EngineOptions, cache: AnswerCache | None = None) -> En
     }
     if options.llm:
         from commit_miner.engines.llm.engine import LlmEngine
-        from commit_miner.engines.llm.fitted import BLEND, RULED_OUT
+        from commit_miner.engines.llm.fitted import BLEND, SHARE
 
-        share = Share(asked) if asked else Share(0.2, RULED_OUT)
+        share = Share(asked) if asked else SHARE
         return CascadeEngine(EmbeddedEngine(), LlmEngine(options.llm, **limits), share, BLEND)
 
     from commit_miner.engines.jev.engine import JevEngine

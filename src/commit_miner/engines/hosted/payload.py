@@ -178,7 +178,8 @@ def _whole_file(file: FileChange) -> Piece:
 
 
 def pieces_of(file: FileChange, size: int) -> Iterator[Piece]:
-    for text, changed in cut_patch(file.patch, size):
+    """With no line repeated, since neighbours may be shown together."""
+    for text, changed in cut_patch(file.patch, size, overlap=0):
         yield Piece(file.path, _title(file), text, changed)
 
 

@@ -35,13 +35,13 @@ def cut_text(text: str, size: int) -> Iterator[str]:
         yield text[start : start + size]
 
 
-def cut_patch(patch: bytes, size: int) -> Iterator[tuple[str, int]]:
+def cut_patch(patch: bytes, size: int, overlap: int = _OVERLAP_LINES) -> Iterator[tuple[str, int]]:
     """Yield hunks of about `size` characters, and how many changed lines are new in each.
 
     Every piece starts with an `@@` line that gives its true line numbers.
     """
     rows, length, changed = list[str](), 0, 0
-    recent = deque[tuple[str, int, int]](maxlen=_OVERLAP_LINES)
+    recent = deque[tuple[str, int, int]](maxlen=overlap)
     old = new = 0
     header = function = ""
     for line, continues in _lines(patch, size):

@@ -1,10 +1,11 @@
-"""What was fitted on the dev commits, by `python -m benchmarks.llm fit`."""
+"""What was fitted on the dev commits, by `python -m benchmarks.llm.scan fit`."""
 
+from commit_miner.engines.cascade import Share
 from commit_miner.engines.combining import Blend
 
 BLEND = Blend(first=0.3, second=0.8, bias=1.0)
 CUTOFF = 0.5
 CWE_ACCURACY = 0.7
 """How often the CWE that the model names for a fix is the advisory's."""
-RULED_OUT = 0.001
-"""By default, a commit with a lower first score is not sent."""
+SHARE = Share(0.2, ruled_out=0.001)
+"""The default. Its floor was chosen by hand, for the tokens saved and the fixes kept."""

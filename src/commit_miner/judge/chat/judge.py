@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from commit_miner.judge.answers import Answer, ChoiceAnswer, NoulAnswer, Reply, ScoreAnswer
@@ -37,17 +36,18 @@ class ChatJudge(ChatClient):
             fields[f"answer_{n}"] = {"type": "string", "enum": list(offered)}
             fields[f"confidence_{n}"] = {"type": "number"}
         prompt = Prompt("\n".join(lines), {"state": _text(state)}, fields)
-        reply = await self.complete(prompt, partial(_stated, options), logprobs=True)
+        reply = await self.complete(prompt, dict, logprobs=True)
         measured = [
             distribution(reply.logprobs, f"answer_{n}", list(offered))
             for n, offered in enumerate(options, 1)
         ]
-        answers = {
-            id_: _answer(question, from_tokens or stated)
-            for (id_, question), from_tokens, stated in zip(
-                questions.items(), measured, reply.value, strict=True
-            )
-        }
+        answers = {}
+        try:
+            for at, (id_, question) in enumerate(questions.items()):
+                spread = measured[at] or _stated(reply.value, at + 1, list(options[at]))
+                answers[id_] = _answer(question, spread)
+        except ValueError as fault:
+            raise self.connect().error("malformed_response", str(fault), usage=reply.bill) from None
         source = _FROM_TOKENS if all(measured) else _STATED
         return Reply(reply.model, answers, reply.bill, uncalibrated=source)
 
@@ -65,17 +65,13 @@ def _text(text: Text) -> str:
     return text if isinstance(text, str) else json.dumps(sendable(text), ensure_ascii=False)
 
 
-def _stated(options: list[_Options], reply: Mapping[str, Any]) -> list[list[float]]:
-    """Each answer has the confidence stated for it, and its rivals share the rest."""
-    spreads = []
-    for n, offered in enumerate(options, 1):
-        if (chosen := reply.get(f"answer_{n}")) not in list(offered):
-            raise ValueError(f"answer {n} is none of those offered")
-        # The answer given stays the likeliest, however little the model trusts it.
-        sure = max(probability(reply.get(f"confidence_{n}")), 1 / len(offered) + 1e-6)
-        rest = (1 - sure) / (len(offered) - 1)
-        spreads.append([sure if name == chosen else rest for name in offered])
-    return spreads
+def _stated(reply: Mapping[str, Any], number: int, names: list[str]) -> list[float]:
+    """The answer has the confidence stated for it, and its rivals share the rest."""
+    if (chosen := reply.get(f"answer_{number}")) not in names:
+        raise ValueError(f"answer {number} is none of those offered")
+    # The answer given stays the likeliest, however little the model trusts it.
+    sure = max(probability(reply.get(f"confidence_{number}")), 1 / len(names) + 1e-6)
+    return [sure if name == chosen else (1 - sure) / (len(names) - 1) for name in names]
 
 
 def _answer(question: Question, spread: list[float]) -> Answer:

@@ -29,23 +29,31 @@ def _distribution(tokens: Sequence[Any], field: str, names: Sequence[str]) -> li
         begin, end = end, end + len(token["token"])
         if end <= start or begin >= start + len(endings[chosen]):
             continue
-        if not token["top_logprobs"]:
-            return None
-        rivals = dict[int, float]()
-        own = math.exp(token["logprob"])
-        for other in token["top_logprobs"]:
-            written = text[:begin] + other["token"]
-            if other["token"] == token["token"] or len(written) <= start:
-                continue
-            value = written[start:] if written.startswith(text[:start]) else "\n"
-            led_to = [i for i, e in enumerate(endings) if e.startswith(value[: len(e)])]
-            for index in led_to:
-                rivals[index] = rivals.get(index, 0) + math.exp(other["logprob"]) / len(led_to)
-        total = own + sum(rivals.values())
-        if total < _LEAST_MASS and begin <= start:
-            return None
-        for index, share in rivals.items():
-            spread[index] += left * share / total
+        listed = {other["token"]: math.exp(other["logprob"]) for other in token["top_logprobs"]}
+        own, rivals = math.exp(token["logprob"]), [0.0] * len(names)
+        for other, chance in listed.items():
+            written = text[:begin] + other
+            if other != token["token"] and len(written) > start and written[:start] == text[:start]:
+                led_to = _started_by(written[start:], endings)
+                for index in led_to:
+                    rivals[index] += chance / len(led_to)
+        if begin <= start:
+            if own + sum(rivals) < _LEAST_MASS:
+                return None
+            # A name that the list leaves out may have been nearly as likely as its last entry.
+            unlisted = max(0, min(*listed.values(), 1 - sum(listed.values())))
+            for index in set(range(len(names))) - {chosen}:
+                rivals[index] = rivals[index] or unlisted / (len(names) - 1)
+        total = own + sum(rivals)
+        spread = [had + left * share / total for had, share in zip(spread, rivals, strict=True)]
         left *= own / total
     spread[chosen] += left
     return spread if all(map(math.isfinite, spread)) else None
+
+
+def _started_by(value: str, endings: Sequence[str]) -> list[int]:
+    """Letter case is ignored if that is the only way to a match."""
+    for fold in (str, str.lower):
+        if found := [i for i, e in enumerate(endings) if fold(e).startswith(fold(value)[: len(e)])]:
+            return found
+    return []
