@@ -19,6 +19,7 @@ from commit_miner.scanning.start import scan_fleet
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @options.engine_options()
 @options.judging_options
+@options.advisories_option
 @options.filter_options
 @options.fail_on_option
 @options.output_options

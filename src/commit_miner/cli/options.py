@@ -68,9 +68,17 @@ filter_options = together(
     click.option(
         "--min-probability", type=Number(0, 1), metavar="P", help="Label again at this threshold."
     ),
-    gathered("filters", Filters, "only", "cwes", "min_probability", "verdicts"),
+    click.option("--unannounced", is_flag=True, help="Only fixes that no advisory is known for."),
+    gathered("filters", Filters, "only", "cwes", "min_probability", "verdicts", "unannounced"),
 )
 """Gives `filters: Filters`."""
+
+advisories_option = click.option(
+    "--advisories",
+    type=click.Path(exists=True),
+    metavar="DIR",
+    help="OSV records on disk, to tell which fixes were announced.",
+)
 
 fail_on_option = click.option(
     "--fail-on",

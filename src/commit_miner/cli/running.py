@@ -97,7 +97,7 @@ def _announce(saved: SavedScan, tripped: Sequence[Entry], fail_on: Filters) -> N
     console.notice(f"{count(len(tripped), 'commit')} matched --fail-on {','.join(fail_on.only)}:")
     named = tripped if saved.options.new else tripped[:_MATCHES_NAMED]
     for review in saved.reviews_of(named, None):
-        console.notice(f"  {review.sha[:10]}  {review.subject}")
+        console.notice(f"  {review.sha[:10]}  {review.headline}")
 
 
 def _hidden_fixes(saved: SavedScan, filters: Filters) -> set[str]:

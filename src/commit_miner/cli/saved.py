@@ -62,7 +62,7 @@ def export(id: str, filters: Filters, output: Output | None) -> None:
     """Write a report of scan ID (an id, a prefix or latest); by default HTML on standard output."""
     output = output or Output.choose(None, None)
     with open_scan(id, data_dir=console.data_dir()) as scan:
-        filters.check(scan.info.categories)
+        scan.check(filters)
         with output.open() as out:
             write_report(output.format, scan, filters, out)
         if filters:

@@ -32,6 +32,7 @@ _WALKS = {
 @click.option("--commits-from", metavar="FILE", help="Just these, one a line; - is standard input.")
 @options.engine_options(default=None)
 @options.judging_options
+@options.advisories_option
 @click.option("--dry-run", is_flag=True, help="Forecast requests, cost and time; send nothing.")
 @click.option("--show-requests", is_flag=True, help="A dry run that prints what would be sent.")
 @options.filter_options

@@ -5,18 +5,21 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from commit_miner.history import git
 from commit_miner.history.git import GitError
+from commit_miner.history.releases.tags import Tag, numbered
 from commit_miner.history.remote import ask_host, stall_seconds
 from commit_miner.history.repository import BLANK, Repository
 
 _UPSTREAM_HEAD = "refs/upstream/HEAD"
 _HEADS_AND_TAGS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-_FETCH = ("fetch", "--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
+_FETCH = ("fetch", "--progress", "--prune", "--no-write-fetch-head", "--no-auto-gc")
+_TAG = re.compile(r"refs/tags/[\w@+-]+(?:[./][\w@+-]+)*")
+_NEWEST_SERIES = 3
 
 
 class FetchError(GitError):
@@ -62,8 +65,9 @@ class Clone:
             own = ("--git-dir", str(git_dir), "-c", f"core.hooksPath={git.NOWHERE}")
             return ask_host([*own, *args], self._heartbeat.touch, may_prompt=may_prompt)
 
-        head = ask(BLANK / "sha1", "ls-remote", "--", url, "HEAD").partition(b"\t")[0]
-        if not head:
+        listing = ask(BLANK / "sha1", "ls-remote", "--", url, "HEAD", "refs/tags/*")
+        listed = dict(line.split("\t")[::-1] for line in os.fsdecode(listing).split("\n")[:-1])
+        if not (head := listed.get("HEAD")):
             raise GitError("it has no commits at HEAD")
         # We hold the only lock that counts: any of Git's was left by a killed fetch.
         for pattern in ("*.lock", "refs/**/*.lock", "reftable/*.lock"):
@@ -75,8 +79,9 @@ class Clone:
         if not depth:
             options = ["--unshallow"] if (self.path / "shallow").exists() else []
             refs += _HEADS_AND_TAGS
-        elif is_new:
-            options = [f"--depth={depth}"]
+        else:
+            options = [f"--depth={depth}"] if is_new else []
+            refs += (f"+refs/tags/{tag}:refs/tags/{tag}" for tag in _newest_releases(listed))
         ask(self.path, *_FETCH, *options, "--", url, *refs)
         with suppress(GitError):  # Packing is silent, so it must not count as a stall.
             self._run("-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
@@ -84,6 +89,7 @@ class Clone:
     def _create(self, object_format: str) -> None:
         options = ("--bare", "--template=", "--shared=0600", f"--object-format={object_format}")
         git.run(["init", *options, str(self.path)], {})
+        self._run("config", "remote.origin.url", self._name)  # It names the project.
         self._run("symbolic-ref", "HEAD", _UPSTREAM_HEAD)
 
     def _run(self, *args: str) -> None:
@@ -107,3 +113,11 @@ class Clone:
             yield
         finally:
             lock.release()
+
+
+def _newest_releases(refs: Iterable[str]) -> list[str]:
+    """The last tag of the newest few series. Those on a release branch hold commits of HEAD too."""
+    names = (ref.removeprefix("refs/tags/") for ref in refs if _TAG.fullmatch(ref))
+    releases = numbered([Tag(name, "", 0) for name in names], [])
+    finals = sorted((r for r in releases if not r.is_prerelease), key=lambda r: r.version)
+    return list({r.version.numbers[:2]: r.tag for r in finals}.values())[-_NEWEST_SERIES:]

@@ -10,7 +10,18 @@ from commit_miner.history.roles import Role
 Change = Literal["added", "modified", "deleted", "renamed"]
 Content = Literal["text", "binary", "symlink", "submodule", "unreadable"]
 
+_FORGE_SUBJECT = re.compile(r"Merge (?:commit from fork|pull request (?:#\d+ )?from \S+)\s*$")
+_TRAILER = re.compile(r"[\w-]+-by:|-{3,}|\(cherry picked", re.IGNORECASE)
 _HUNK_HEADER = re.compile(rb"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)\n", re.MULTILINE)
+
+
+def headline_of(message: str) -> str:
+    """The subject; or, where a forge wrote one that says nothing, the first line of the body."""
+    subject, _, body = message.partition("\n")
+    if not _FORGE_SUBJECT.match(subject):
+        return subject
+    lines = (line.strip().removeprefix("* ") for line in body.split("\n", 20))
+    return next((line for line in lines if line and not _TRAILER.match(line)), subject)
 
 
 class Line(NamedTuple):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -154,6 +155,14 @@ class Repository:
         if next(self.common_dir.glob("objects/pack/*.promisor"), None):
             return "It is a partial clone: `git fetch --refetch --no-filter` gets the content."
         return "Check it with `git fsck`."
+
+    @property
+    def names(self) -> list[str]:
+        """What its remote and its folder call the project, in lower case."""
+        folder = self.common_dir
+        names = [self.origin or "", (folder.parent if folder.name == ".git" else folder).name]
+        ends = (re.split("[/:]", name.rstrip("/"))[-1].removesuffix(".git") for name in names)
+        return [name.lower() for name in ends if name]
 
     @cached_property
     def origin(self) -> str | None:

@@ -75,7 +75,7 @@ def select(repository: Repository, selection: Selection, after: Sequence[str] = 
     """Full shas, children before parents, leaving out `after` and all their ancestors."""
     if selection.commits is not None:
         return _named(repository, selection.commits)
-    revisions = _revisions(repository, selection.range)
+    revisions = revisions_of(repository, selection.range)
     by_date = selection.since or selection.until
     options = [
         *(["--first-parent"] if selection.first_parent else []),
@@ -109,7 +109,7 @@ def _named(repository: Repository, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, shas)))
 
 
-def _revisions(repository: Repository, text: str | None) -> list[str]:
+def revisions_of(repository: Repository, text: str | None) -> list[str]:
     """Turn `v1.0..v1.1` or `main ^stable` into object ids, with `^` on the excluded ones."""
     if text is None:
         return [repository.resolve("HEAD")]

@@ -78,6 +78,7 @@ class QueryArguments(Arguments):
         None, description="A person's calls."
     )
     min_probability: Probability | None = Field(None, description="Label again at this cutoff.")
+    unannounced: bool = Field(False, description="Only fixes with no advisory known.")
     order: Literal["history", "security"] = Field(
         "history", description="Newest first, or likeliest security fix first."
     )
@@ -113,7 +114,9 @@ async def _query(args: QueryArguments, call: Call) -> Json:
     from commit_miner.review.filters import Filters
 
     cwes = list(map(str, args.cwes or ()))
-    filters = Filters(args.only or (), cwes, args.min_probability, args.verdicts or ())
+    filters = Filters(
+        args.only or (), cwes, args.min_probability, args.verdicts or (), args.unannounced
+    )
     ranked = args.order == "security"
     return await call.in_thread(
         lambda _: query_page(call, args.scan, filters, args.offset, args.limit, ranked=ranked)

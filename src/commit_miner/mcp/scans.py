@@ -12,7 +12,7 @@ from commit_miner.mcp.tool import Call, Failed, Json, Step
 from commit_miner.report.jsonl import record
 from commit_miner.report.text import printable_path
 from commit_miner.review.filters import Filters
-from commit_miner.review.ranking import security_order
+from commit_miner.review.ranking import security_order, without_twins
 from commit_miner.review.records import Entry, Review
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import SavedScan, list_scans
@@ -68,7 +68,7 @@ def query_page(
     with _open(call, id_) as saved:
         entries: Iterable[Entry] = (e for e in saved.entries(filters) if allows(e.source))
         if ranked:
-            entries = sorted(entries, key=security_order)
+            entries = without_twins(sorted(entries, key=security_order))
         page, paging = _page(entries, offset, limit)
         unreviewed = saved.info.total - saved.info.classified
         rows = list(map(_row, saved.reviews_of(page, filters.min_probability)))
@@ -151,10 +151,13 @@ def _row(review: Review) -> Json:
     row = {
         "sha": review.sha[:12],
         "date": review.date,
-        "subject": _clipped(review.subject, _SUBJECT_CHARS),
+        "subject": _clipped(review.headline, _SUBJECT_CHARS),
         "type": review.type,
         "cwes": review.cwes,
         "model_explanation": review.explanation,
+        "released_in": review.released_in,
+        "advisories": review.advisories,
+        "twin_of": review.twin_of and review.twin_of[:12],
         "status": None if review.status == "complete" else review.status,
         "verdict": review.decision,
         "reverted_by": None if review.relanded_by else review.reverted_by,

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from commit_miner.report.style import Style
-from commit_miner.report.text import clean, count, describe_verdict, fate, headline, visible
+from commit_miner.report.text import clean, count, describe_verdict, fate, shipped, visible
 from commit_miner.review.labels import SECURITY_TYPES
 from commit_miner.review.records import FileSummary, Review, Section
 from commit_miner.review.taxonomy import CATEGORIES, SECURITY_IDS
@@ -16,7 +16,7 @@ _SIGN_COLOURS = {"+": "green", "-": "red"}
 
 
 def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator[str]:
-    subject = clean(headline(review))
+    subject = clean(review.headline)
     yield f"{style(review.sha[:10], 'yellow')}  {style(style.fit(subject, len(_INDENT)), 'bold')}"
     # Security scores decide the Type, so they go first.
     labels = sorted(review.labels, key=lambda id_: id_ not in SECURITY_IDS)
@@ -24,6 +24,7 @@ def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator
     yield _INDENT + "  ".join([style.type(review.type), " · ".join(scores)]).rstrip()
     if review.date:
         facts = [review.date, clean(review.author), count(len(review.files), "file")]
+        facts += shipped(review)
         yield _INDENT + style(" · ".join(facts + [clean(review.source)] * with_source), "dim")
     yield from (_INDENT + line for line in _explanation(review))
     yield from (_INDENT + style(note, "magenta") for note in notes(review))
@@ -45,6 +46,7 @@ def detail(
         "Status": review.status,
         "Author": clean(review.author),
         "Date": review.date,
+        "Shipped": " · ".join(shipped(review)),
         "Engine": clean(f"{review.scorer.engine} ({review.scorer.model})") if review.scorer else "",
         "Coverage": _coverage(review),
         "Link": clean(link or ""),

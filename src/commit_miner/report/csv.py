@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from commit_miner.report.text import clean, headline
+from commit_miner.report.text import clean
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_REVIEW
 from commit_miner.review.records import Review, Verdict
@@ -28,7 +28,13 @@ def write_verdicts(verdicts: Iterable[Verdict], out: TextIO) -> None:
 
 def _row(review: Review) -> Sequence[str]:
     cwes = "Unresolved" if review.type == SECURITY_REVIEW else "; ".join(review.cwes)
-    return review.sha, _inert(headline(review)), review.type, cwes, review.date
+    return (
+        review.sha,
+        _inert(review.subject if review.status != "pending" else review.headline),
+        review.type,
+        cwes,
+        review.date,
+    )
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], out: TextIO) -> None:

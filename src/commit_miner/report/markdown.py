@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from commit_miner.report.cards import notes
 from commit_miner.report.sources import short_name
-from commit_miner.report.text import clean, count, headline
+from commit_miner.report.text import clean, count
 from commit_miner.review import labels
 from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import is_flagged, rank
@@ -101,9 +101,9 @@ def _sections(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[s
     elif scan.info.classified and not filters:
         yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
     yield from listing("## Flagged, then rejected", rejected)
-    # The ranking holds one copy of a fix that several repositories of a fleet picked.
+    # The ranking holds one copy of a fix that was committed several times.
     copies = [review for review in reviews.flagged if review.sha not in placed]
-    yield from listing("## Copies of the above in other repositories", copies)
+    yield from listing("## Copies of the above", copies)
     unreviewed = [line for type_ in labels.UNREVIEWED_TYPES for line in by_type.pop(type_, [])]
     yield from _listing("## Not reviewed", unreviewed)
     yield from _listing("## Bug fixes", by_type.pop(labels.BUG_FIX, []))
@@ -121,7 +121,7 @@ def _listing(heading: str, lines: Sequence[str]) -> Iterator[str]:
 
 def _item(scan: SavedScan, review: Review) -> str:
     with_source = review.source != scan.info.source
-    subject = inert(headline(review).strip())
+    subject = inert(review.headline.strip())
     remarks = [
         *_findings(review),
         *([f"in {inert(short_name(scan, review.source))}"] if with_source else []),

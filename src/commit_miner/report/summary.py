@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from commit_miner.report.cards import explanation, notes
 from commit_miner.report.style import Style
-from commit_miner.report.text import clean, cost, count
+from commit_miner.report.text import clean, cost, count, shipped
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import DECIDING_IDS
 from commit_miner.review.ranking import is_flagged, rank
@@ -75,7 +75,10 @@ def totals(scan: SavedScan, filters: Filters, matched: int, style: Style) -> Ite
 
 
 def hidden(scan: SavedScan, filters: Filters, matched: int) -> str:
-    return f"{matched:,} matched {filters}; {scan.info.total - matched:,} hidden."
+    counts = f"{matched:,} matched {filters}; {scan.info.total - matched:,} hidden."
+    if filters.unannounced and not scan.options.advisories:
+        return f"{counts} Only messages and changelogs were read: `scan --advisories` adds records."
+    return counts
 
 
 def _has_work(scan: SavedScan) -> bool:
@@ -94,10 +97,13 @@ def _table(
     for review, kind in zip(rows, kinds, strict=True):
         start = f"  {style(review.sha[:10], 'yellow')}  {review.date:<12}{_score(review):>5}"
         kind = style.type(review.type) + kind.ljust(width).removeprefix(review.type)
-        yield f"{start}  {kind}  {style.fit(clean(review.subject), 35 + width)}"
+        yield f"{start}  {kind}  {style.fit(clean(review.headline), 35 + width)}"
         elsewhere = [clean(review.source)] if review.source != scan.info.source else []
         if review.explanation and is_flagged(review):
             yield " " * 14 + style(style.fit(explanation(review), 14), "dim")
+        facts = shipped(review, has_advisories=bool(scan.options.advisories))
+        if facts and is_flagged(review):
+            yield " " * 14 + style(style.fit(" · ".join(facts), 14), "dim")
         if remarks := elsewhere + notes(review):
             yield " " * 14 + style(style.fit(" · ".join(remarks), 14), "magenta")
 

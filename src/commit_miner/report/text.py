@@ -4,6 +4,7 @@ import os
 import re
 
 from commit_miner.history.patches import decode_path
+from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Review, Verdict
 
 # Controls, line separators, marks that reorder text, and stand-ins for undecodable bytes.
@@ -36,11 +37,6 @@ def cost(usd: float | None) -> str:
     return "cost unavailable" if usd is None else f"est. ${usd:.6f}"
 
 
-def headline(review: Review) -> str:
-    """The subject, which is not known until the commit has been read."""
-    return "Awaiting review" if review.status == "pending" else review.subject
-
-
 def fate(review: Review) -> str:
     """Whether the commit was reverted or landed again, or itself reverts another."""
     parts = {
@@ -49,6 +45,18 @@ def fate(review: Review) -> str:
         "landed again as": review.relanded_by,
     }
     return ", ".join(f"{what} {sha[:10]}" for what, sha in parts.items() if sha)
+
+
+def shipped(review: Review, *, has_advisories: bool = False) -> list[str]:
+    """Where it shipped and who announced it. `has_advisories` says that records were consulted."""
+    none = "no advisory known" if has_advisories and is_flagged(review) else ""
+    copies = review.twins or tuple(filter(None, [review.twin_of]))
+    parts = (
+        f"released in {review.released_in}" if review.released_in else "",
+        ", ".join(review.advisories) or none,
+        f"same change as {', '.join(sha[:10] for sha in copies)}" if copies else "",
+    )
+    return [clean(part) for part in parts if part]
 
 
 def describe_verdict(verdict: Verdict) -> str:

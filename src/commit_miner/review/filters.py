@@ -6,6 +6,7 @@ from functools import cached_property
 
 from commit_miner.errors import MinerError
 from commit_miner.review.labels import MERGE, UNREVIEWED_TYPES
+from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Entry, Review
 from commit_miner.review.spellings import parse_cwe
 from commit_miner.review.taxonomy import BUG_IDS, CATEGORIES, CHANGE_IDS, SECURITY_IDS
@@ -37,6 +38,8 @@ class Filters:
     """Labels and Type are worked out again at this threshold."""
     verdicts: Collection[str] = ()
     """`confirm`, `reject` or `none`."""
+    unannounced: bool = False
+    """Only commits that no advisory is known for: security fixes, unless `only` says otherwise."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "only", tuple(map(_category, _values(self.only))))
@@ -46,7 +49,8 @@ class Filters:
             raise MinerError(f"{self.min_probability} is not a probability", "Give 0 to 1.")
 
     def __bool__(self) -> bool:
-        return bool(self.only or self.cwes or self.verdicts) or self.min_probability is not None
+        is_set = self.only or self.cwes or self.verdicts or self.unannounced
+        return bool(is_set) or self.min_probability is not None
 
     def __str__(self) -> str:
         """The flags that give these filters."""
@@ -54,7 +58,7 @@ class Filters:
         parts = [f"{flag} {','.join(values)}" for flag, values in flags.items() if values]
         if self.min_probability is not None:
             parts.append(f"--min-probability {self.min_probability:g}")
-        return " ".join(parts)
+        return " ".join(parts + ["--unannounced"] * self.unannounced)
 
     @cached_property
     def needed_labels(self) -> list[frozenset[str]]:
@@ -90,8 +94,10 @@ class Filters:
             return False
         if self.cwes and self._cwe_ids.isdisjoint(labels):
             return False
+        if self.unannounced and (review.advisories or not (self.only or is_flagged(review))):
+            return False
         if not self.only:
-            return bool(labels or self.verdicts)
+            return bool(labels or self.verdicts or self.unannounced)
         if not self._only_ids.isdisjoint(labels):
             return True
         is_wanted = UNCLASSIFIED in self.only and review.type != MERGE

@@ -23,6 +23,14 @@ def rank(reviews: Iterable[Review]) -> list[Review]:
     return fold_twins(sorted(filter(is_flagged, reviews), key=security_order))
 
 
+def without_twins(entries: Iterable[Entry]) -> list[Entry]:
+    """The first copy of each change."""
+    first = dict[object, Entry]()
+    for entry in entries:
+        first.setdefault((entry.twin_of or entry.sha, entry.decision), entry)
+    return list(first.values())
+
+
 def fold_twins(reviews: Iterable[Review]) -> list[Review]:
     """Keep the first copy of each change, with the others' shas in its `twins`."""
     kept, places = list[Review](), dict[object, int]()

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import InitVar, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from commit_miner.history.records import Commit, Hunk
+from commit_miner.advisories.changelog import named_by
+from commit_miner.history.records import Commit, Hunk, headline_of
 from commit_miner.redact import mask, mask_repeated
 from commit_miner.review import labels as rule
 from commit_miner.review.taxonomy import CWES
@@ -151,6 +152,7 @@ class Review:
             commit.parents,
             commit.is_clean_merge,
             warnings=tuple(map(mask, warnings)),
+            advisories=outcome.pop("advisories", None) or named_by(commit),
             **outcome,
         )
 
@@ -163,6 +165,11 @@ class Review:
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]
+
+    @property
+    def headline(self) -> str:
+        """The line that says what it is: the subject, unless that is "Merge commit from fork"."""
+        return "Awaiting review" if self.status == "pending" else headline_of(self.message)
 
     @property
     def date(self) -> str:
@@ -200,6 +207,14 @@ class Review:
         labels = rule.labels_of(self.probabilities, self.scorer.cutoffs) if self.scorer else ()
         has_code = self.coverage.lines_read > 0
         return labels, rule.type_of(labels, self.probabilities, has_code=has_code)
+
+
+class Shipping(NamedTuple):
+    """The fields of a review that come from the history around its commit."""
+
+    released_in: str | None = None
+    advisories: tuple[str, ...] = ()
+    twin_of: str | None = None
 
 
 class Entry(NamedTuple):

@@ -1,14 +1,18 @@
 """From a source and options to the commits that a scan takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from commit_miner.history import Repository, Source, git, select
+from commit_miner.history import GitError, Repository, Source, git, select
 from commit_miner.history.reverts import Link, find_links
+from commit_miner.history.selection import revisions_of
+from commit_miner.review.records import Shipping
 from commit_miner.scanning.options import Options
+from commit_miner.scanning.shipping.survey import shipping_of
 from commit_miner.scanning.watching import Past
 
 
@@ -49,19 +53,32 @@ def choose(
     return Chosen(repository, shas[: options.limit], () if past.is_watched else shas)
 
 
-def reverts_since(
-    repository: Repository, options: Options, shas: Sequence[str], known: Sequence[Link]
-) -> list[Link]:
-    """Reverts and relandings among the chosen commits, and all that came after them on HEAD.
+class Surroundings(NamedTuple):
+    """What the history around the chosen commits says of them."""
 
-    Unless the commits were named, the first and the last of them are enough.
-    """
+    links: Sequence[Link] = ()
+    shipping: Mapping[str, Shipping] = {}
+
+
+def surroundings(
+    repository: Repository, options: Options, shas: Sequence[str], known: Sequence[Link]
+) -> Surroundings:
+    """`known` are the reverts and relandings that earlier scans found."""
     if options.commits is not None:
         by_date = ("rev-list", "--no-walk=sorted", "--ignore-missing", "--stdin")
         shas = repository.run(*by_date, stdin=git.lines(shas)).decode().split()
     if not shas:
-        return []
+        return Surroundings()
+    # A revert may be among the commits, or among any that came after them on HEAD.
     head, newest, oldest = repository.find_commits(["HEAD", shas[0], shas[-1]])
-    return find_links(
-        repository, list(filter(None, (head, newest, oldest and f"{oldest}^!"))), known
+    revisions = list(filter(None, (head, newest, oldest and f"{oldest}^!")))
+    # A twin may have shipped in the release that a range starts from.
+    ends = list[str]()
+    with suppress(GitError):  # By the time of a resume, a branch may be gone.
+        ends += revisions_of(repository, options.range) if options.range else []
+    return Surroundings(
+        find_links(repository, revisions, known),
+        shipping_of(
+            repository, shas, beside=[end.lstrip("^") for end in ends], records=options.advisories
+        ),
     )

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from typing import Self
@@ -13,7 +13,7 @@ from commit_miner.engines.interface import Engine
 from commit_miner.history import Repository, Source
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
-from commit_miner.scanning.choosing import reverts_since
+from commit_miner.scanning.choosing import Surroundings, surroundings
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import SavedScan
 from commit_miner.store import Database, Entries, Reviews, Scans, Watches
@@ -36,6 +36,7 @@ class Scan:
         """The sources whose watch has no history, and starts with this run."""
         self._database = database
         self._watches = Watches(database, self.before.options.watcher)
+        self._looking: Future[None] | None = None
         self._saved_usage = self.before.info.usage
         self._saving_usage = threading.Lock()
         self._scans = Scans(database)
@@ -54,6 +55,8 @@ class Scan:
         seen = set[int]()
         with closing(self._saved_batches()) as batches:
             for batch in batches:
+                if self._looking:  # A review is whole only with its release and reverts.
+                    self._looking.result()
                 seen.update(batch)
                 yield from self._reviews.at(sorted(batch))
         yield from self._reviews.at(p for p in range(self.total) if p not in seen)
@@ -117,22 +120,20 @@ class Scan:
         source, clones = Source.parse(self.before.info.source), self._database.clones
         repository = source.open(clones, refresh=not source.is_cloned(clones))
         key = self._scans.source_key(self.before.info.source)
-        # Git looks for reverts while the engine starts, and is done before a review is handed on.
         with ThreadPoolExecutor(1) as helper, closing(self._judge(repository, key)) as batches:
-            linking = helper.submit(self._link_reverts, repository, key)
-            # A very long walk needs the memory that the engine would take.
-            first = next(batches, {}) if self.total <= _LONG_HISTORY else {}
-            linking.result()
-            yield first
+            self._looking = helper.submit(self._look_around, repository, key)
+            if self.total > _LONG_HISTORY:  # Its walks need the memory that the engine would take.
+                self._looking.result()
             yield from batches
+            self._looking.result()
 
-    def _link_reverts(self, repository: Repository, key: int) -> None:
-        options = self.before.options
-        shas = self._entries.ends() if options.commits is None else self._entries.shas()
-        # A rescan that ends at HEAD and has nothing new can hold no new revert either.
-        if shas and (self.done < self.total or repository.find_commits(["HEAD"]) != shas[:1]):
-            links = reverts_since(repository, options, shas, self._scans.links(key))
-            self._scans.add_links(key, links)
+    def _look_around(self, repository: Repository, source: int) -> None:
+        shas, known = self._entries.shas(), self._scans.links(source)
+        self._save_surroundings(source, surroundings(repository, self.before.options, shas, known))
+
+    def _save_surroundings(self, source: int, found: Surroundings) -> None:
+        self._scans.add_links(source, found.links)
+        self._entries.save_shipping(source, found.shipping)
 
     def _judge(
         self, repository: Repository, source: int

@@ -1,8 +1,10 @@
 """Everything that can be asked of a scan."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import Any, Self
 
 from commit_miner.engines.interface import Job
@@ -19,6 +21,8 @@ class Options(Selection, EngineOptions):
     """Only commits that no earlier run with `new` has delivered."""
     watcher: str = "user"
     """Whom `new` reports to. Each watcher is told of every commit."""
+    advisories: str | None = None
+    """A folder of OSV records, which say what has been announced."""
     threshold: float | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -27,6 +31,8 @@ class Options(Selection, EngineOptions):
         for name in ("commits", "paths", "include", "exclude"):
             if (values := getattr(self, name)) is not None:
                 self._set(name, (values,) if isinstance(values, str) else tuple(values))
+        if self.advisories is not None:
+            self._set("advisories", os.fspath(Path(self.advisories).absolute()))
         for name in ("since", "until"):
             if isinstance(day := getattr(self, name), str):
                 self._set(name, parse_date(day))

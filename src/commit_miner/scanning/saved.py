@@ -62,6 +62,12 @@ class SavedScan:
     def __exit__(self, *_: object) -> None:
         self._database.close()
 
+    def check(self, filters: Filters) -> None:
+        """Refuse a filter that this scan holds nothing for: its result would mislead."""
+        filters.check(self.info.categories)
+        if filters.unannounced and "advisories" not in self.info.options:
+            raise MinerError("This scan is from before advisories were recorded", "Scan again.")
+
     def reviews(self, filters: Filters = EVERYTHING) -> Iterator[Review]:
         """The reviews that pass, in history order; without filters, failed and pending too."""
         if not filters:
@@ -70,7 +76,7 @@ class SavedScan:
 
     def entries(self, filters: Filters = EVERYTHING) -> Iterator[Entry]:
         """The same commits as `reviews` gives, in outline and several times faster."""
-        filters.check(self.info.categories)
+        self.check(filters)
         if filters.min_probability is None:
             return filter(filters.matches, self._entries.read(filters.needed_labels))
         return filter(filters.matches, self._relabelled(filters.min_probability))
@@ -92,7 +98,7 @@ class SavedScan:
 
     def review(self, prefix: str, filters: Filters = EVERYTHING) -> Review:
         """The one review whose sha starts with `prefix`, among those that pass."""
-        filters.check(self.info.categories)
+        self.check(filters)
         found = self._reviews.starting_with(prefix.strip().lower() or " ")
         relabelled = (review.at(filters.min_probability) for review in found)
         match list(islice(filter(filters.matches, relabelled), 2)):

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from commit_miner.advisories.folder import check_folder
 from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
@@ -124,6 +125,8 @@ def resume(
 
 
 def _engine(database: Database, options: Options, filters: Sequence[Filters]) -> Engine:
+    if options.advisories:
+        check_folder(options.advisories)
     engine = create_engine(options, Answers(database))
     for one in filters:
         one.check(engine.categories)

@@ -31,7 +31,7 @@ def encode_words(words: Iterable[str]) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def decode_words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
+    return tuple(dict.fromkeys(text.split()))
 
 
 def encode_scores(review: Review) -> bytes:

@@ -1,12 +1,12 @@
 """One scan's commits in outline: there from the start, and quick to filter and count."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from commit_miner.review import labels as rule
-from commit_miner.review.records import Entry
+from commit_miner.review.records import Entry, Shipping
 from commit_miner.review.taxonomy import SECURITY_IDS
 from commit_miner.store import encoding
 from commit_miner.store.context import Context
@@ -35,14 +35,32 @@ class Entries:
                 part = json.dumps(shas[offset : offset + _ROWS_PER_INSERT])
                 sql.execute(
                     f"""INSERT INTO entries
-                    (scan, position, source, sha, review, status, type, labels, security)
+                    (scan, position, source, sha, review, status, type, labels, security,
+                        advisories)
                     SELECT ?1, ?4 + chosen.key, ?2, value, old.key, coalesce(status, 'pending'),
-                        coalesce(old.type, ?6), coalesce(labels, ''), security
+                        coalesce(old.type, ?6), coalesce(labels, ''), security,
+                        coalesce(named, '')
                     FROM json_each(?5) chosen LEFT JOIN reviews old ON old.key = ({reusable})""",
                     [self._scan, source, reuse_key, start + offset, part, rule.NOT_ANALYZED],
                 )
             taken = "SELECT count(review) FROM entries WHERE scan = ? AND position >= ?"
             return int(sql.execute(taken, [self._scan, start]).fetchone()[0])
+
+    def save_shipping(self, source: int, shipping: Mapping[str, Shipping]) -> None:
+        """Advisory ids join those that the commits themselves name."""
+        sql = "SELECT sha, position FROM entries WHERE scan = ? AND source = ?"
+        positions = self._database.gather(dict, sql, [self._scan, source]) if shipping else {}
+        rows = (
+            (tag, encoding.encode_words(ids) if ids else "", twin_of, self._scan, positions[sha])
+            for sha, (tag, ids, twin_of) in shipping.items()
+            if sha in positions
+        )
+        with self._database.transaction() as connection:
+            connection.executemany(
+                """UPDATE entries SET released_in = ?, advisories = advisories || ?, twin_of = ?
+                WHERE scan = ? AND position = ?""",
+                rows,
+            )
 
     def unfinished(self, source: int, size: int | None) -> Iterator[dict[str, int]]:
         """The positions of a source's commits that are not complete, `size` at a time."""
@@ -60,12 +78,6 @@ class Entries:
             AND (?3 = '' OR instr(?3, status)) ORDER BY position"""
         values = [self._scan, source, " ".join(statuses)]
         return self._database.gather(lambda rows: [sha for (sha,) in rows], sql, values)
-
-    def ends(self) -> list[str]:
-        """The first commit and the last, if there are any."""
-        sql = "SELECT sha FROM entries WHERE scan = ? ORDER BY position {} LIMIT 1"
-        rows = (self._database.query(sql.format(way), [self._scan]) for way in ("ASC", "DESC"))
-        return [sha for row in rows for (sha,) in row]
 
     def read(self, labels: Sequence[frozenset[str]] = ()) -> Iterator[Entry]:
         """In history order; with `labels`, those that have one from each set."""

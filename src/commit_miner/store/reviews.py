@@ -48,22 +48,23 @@ class Reviews:
                     *(review.status, review.type, encoding.encode_words(review.labels)),
                     review.security,
                 ]
+                named = encoding.encode_words(review.advisories) if review.advisories else ""
                 key = sql.execute(
-                    """INSERT INTO reviews SELECT NULL, source, sha, ?, ?, ?, ?, ?, ?, ?, ?
+                    """INSERT INTO reviews SELECT NULL, source, sha, ?, ?, ?, ?, ?, ?, ?, ?, ?
                     FROM entries WHERE scan = ? AND position = ?""",
                     [
                         *(reuse_key if review.status == "complete" else None, *summary),
                         scorer_keys[id(review.scorer)],
                         *(encoding.encode_scores(review), encoding.encode_detail(review)),
-                        *(self._scan, position),
+                        *(named, self._scan, position),
                     ],
                 ).lastrowid
                 if position in packed:
                     sql.execute("INSERT INTO evidence VALUES (?, ?)", [key, packed[position]])
                 sql.execute(
-                    f"""UPDATE entries SET (review, {_SUMMARY}) = (?, ?, ?, ?, ?)
-                    WHERE scan = ? AND position = ?""",
-                    [key, *summary, self._scan, position],
+                    f"""UPDATE entries SET (review, {_SUMMARY}) = (?, ?, ?, ?, ?),
+                    advisories = ? || advisories WHERE scan = ? AND position = ?""",
+                    [key, *summary, named, self._scan, position],
                 )
             sql.executemany("DELETE FROM evidence WHERE review = ?", replaced)
             sql.executemany("DELETE FROM reviews WHERE key = ?", replaced)

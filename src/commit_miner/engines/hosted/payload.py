@@ -8,6 +8,7 @@ from typing import Any
 
 from commit_miner.engines.hosted.lockfiles import condense
 from commit_miner.engines.hosted.pieces import Piece, cut_patch, cut_text
+from commit_miner.advisories.changelog import named_by
 from commit_miner.engines.interface import coverage_of, summarize
 from commit_miner.history import Commit, FileChange, PathRules, Role
 from commit_miner.judge import JudgeError
@@ -33,6 +34,7 @@ class Payload:
     others: str
     """A line for each file whose content is not sent."""
     bytes_read: int
+    advisories: tuple[str, ...]
     context: int = 3
 
     @classmethod
@@ -59,6 +61,7 @@ class Payload:
             tuple(lockfiles),
             "\n".join(others),
             sum(len(file.patch) for file in commit.files),
+            named_by(commit),
         )
 
     @cached_property
@@ -104,7 +107,7 @@ class Payload:
         return View(subject, pieces) if size_of(subject) <= capacity else None
 
     def review(self, **outcome: Any) -> Review:
-        review = Review.of(self.commit, files=self.files, **outcome)
+        review = Review.of(self.commit, files=self.files, advisories=self.advisories, **outcome)
         return replace(review, is_clean_merge=self.is_clean_merge)
 
     def failed(self, error: JudgeError) -> Review:

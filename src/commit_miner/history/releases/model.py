@@ -41,7 +41,7 @@ class Releases:
     ) -> None:
         self._repository = repository
         tags = read_tags(repository) if tags is None else tags
-        project = _project_names(repository) if tags else []
+        project = repository.names if tags else []
         found = numbered(tags, [*project, package.lower()])
         self.all = tuple(releases_of(found, project, package, folder))
         self.final = tuple(release for release in self.all if not release.is_prerelease)
@@ -125,10 +125,3 @@ def _adds_suffix(tagged: Version, wanted: Version, is_cut: bool) -> bool:
     if word == "p":
         return tagged.suffix[1:] == (("", 1),)
     return word not in ("post", "sp", "hotfix") and len(word) > 2
-
-
-def _project_names(repository: "Repository") -> list[str]:
-    folder = repository.common_dir
-    names = [repository.origin or "", (folder.parent if folder.name == ".git" else folder).name]
-    ends = (re.split("[/:]", name.rstrip("/"))[-1].removesuffix(".git") for name in names)
-    return [name.lower() for name in ends if name]

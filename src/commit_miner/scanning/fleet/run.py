@@ -111,11 +111,11 @@ class Fleet(Scan):
                 continue
             with self._database.transaction():
                 self._scans.source_key(member.name, result.web_url)
-                self._scans.add_links(member.source, result.links)
                 self._watches.begin(member.name, result.watch_starts_with)
                 own = self._members.claim(member.source, result.shas)
                 self.done += self._entries.add_pending(member.source, own, self._reuse_key)
                 self.total += len(own)
+                self._save_surroundings(member.source, result.surroundings)
 
     def _review(self, anywhere: Spread) -> Batches:
         parts = self._parts(_COMMITS_PER_PART)

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from commit_miner.engines.factory import create_engine
 from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source
 from commit_miner.history.reverts import Link
 from commit_miner.review.records import Review
-from commit_miner.scanning.choosing import choose, reverts_since
+from commit_miner.scanning.choosing import Surroundings, choose, surroundings
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.watching import Past
 from commit_miner.store.database import folders
@@ -28,21 +29,29 @@ class Task:
         return self.clones or folders()[1]
 
 
+class Surveyed(NamedTuple):
+    name: str
+    shas: Sequence[str] = ()
+    surroundings: Surroundings = Surroundings()
+    web_url: str | None = None
+    watch_starts_with: Sequence[str] = ()
+    error: str | None = None
+
+
 @dataclass(frozen=True)
 class Survey(Task):
     known_links: Sequence[Link]
     ranges: Sequence[str]
     past: Past | None
 
-
-@dataclass(frozen=True)
-class Surveyed:
-    name: str
-    shas: Sequence[str] = ()
-    links: Sequence[Link] = ()
-    web_url: str | None = None
-    watch_starts_with: Sequence[str] = ()
-    error: str | None = None
+    def run(self) -> Surveyed:
+        """Fetch the repository and select its commits."""
+        chosen = choose(self.source, self.cache, self.options, self.past, self.ranges)
+        repository, shas = chosen.repository, chosen.shas
+        options = replace(self.options, range=" ".join(self.ranges).strip() or self.options.range)
+        found = surroundings(repository, options, shas, self.known_links)
+        web_url = self.source.web_url(repository)
+        return Surveyed(self.source.name, shas, found, web_url, chosen.watch_starts_with)
 
 
 @dataclass(frozen=True)
@@ -63,13 +72,8 @@ Done = dict[int, Review]
 
 
 def survey(task: Survey) -> Iterator[Surveyed]:
-    """Fetch a repository and select its commits."""
     try:
-        repository, shas, first = choose(
-            task.source, task.cache, task.options, task.past, task.ranges
-        )
-        links = reverts_since(repository, task.options, shas, task.known_links)
-        yield Surveyed(task.source.name, shas, links, task.source.web_url(repository), first)
+        yield task.run()
     except (MinerError, OSError) as error:
         yield Surveyed(task.source.name, error=str(error))
 
