@@ -56,7 +56,7 @@ def test_a_copy_from_before_the_revert_is_no_relanding(repo, fix):
 
 
 def test_a_later_scan_tells_an_earlier_one(repo, fix, run, rows):
-    first = scripted_scan(repo, {}).info.id
+    first = scripted_scan(repo, {}, new=True).info.id
     revert = repo.commit(f"Back out\n\nThis reverts commit {fix}.")
     assert [review.reverts for review in scripted_scan(repo, {}, new=True).reviews()] == [fix]
     assert rows("export", first)[0]["reverted_by"] == revert

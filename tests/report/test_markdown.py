@@ -79,7 +79,7 @@ def test_a_fleets_cherry_pick_is_accounted_for(tmp_path, run):
     scan_fleet([tmp_path / "upstream", tmp_path / "vendor"], workers=1).finish()
     found = sections(run("export", "-f", "md").stdout)
     assert "in upstream" in found["Likely security fixes (1)"][0]
-    assert "in vendor" in found["Copies of the above in other repositories (1)"][0]
+    assert "in vendor" in found["Copies of the above (1)"][0]
     assert sum(map(len, found.values())) == 5
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from commit_miner.advisories.changelog import named_by
 from commit_miner.engines.hosted.lockfiles import condense
 from commit_miner.engines.hosted.pieces import Piece, cut_patch, cut_text
-from commit_miner.advisories.changelog import named_by
 from commit_miner.engines.interface import coverage_of, summarize
 from commit_miner.history import Commit, FileChange, PathRules, Role
 from commit_miner.judge import JudgeError
