@@ -93,9 +93,17 @@ class Dev:
                 yield from ((r.sha, r.security) for r in batch if r.security is not None)
 
     def _jobs(self, rows: list[Row]) -> Iterator[Job]:
+        folders = {
+            path.name.lower().replace("+", "/"): path.name for path in self.mirrors.iterdir()
+        }
         for name in sorted({row.repo for row in rows}):
             shas = sorted({row.sha for row in rows if row.repo == name})
-            yield Job(open_mirror(self.mirrors, name), shas, first_parent=True, explain=False)
+            yield Job(
+                open_mirror(self.mirrors, folders[name.lower()]),
+                shas,
+                first_parent=True,
+                explain=False,
+            )
 
 
 def record(dev: Dev, share: Share) -> None:

@@ -1,14 +1,13 @@
 """A scripted OpenAI-compatible endpoint on loopback."""
 
 import json
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tests.simulator.faults import Refusal
 from tests.simulator.server import Call
-from tests.simulator.web import Server
+from tests.simulator.web import Host
 
 _BLANKS = {"string": "", "number": 0.5, "array": [], "boolean": True}
 
@@ -31,7 +30,7 @@ def text_of(body):
 
 
 @dataclass
-class ChatHost:
+class ChatHost(Host):
     """Use it in a `with` block. Any setting may be changed while it runs."""
 
     path = "/v1/chat/completions"
@@ -45,17 +44,6 @@ class ChatHost:
     """Given a body, returns fields of the answer, a `Choice`, a `Whole` or a `Refusal`."""
     calls: list[Call] = field(default_factory=list)
     keys: set = field(default_factory=set)
-
-    def __enter__(self):
-        self._closing = threading.Event()
-        self._server = Server(self)
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
 
     @property
     def url(self):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from tests.simulator import model, schema
 from tests.simulator.faults import REFUSALS, SPOILED, TRANSIENT, Refusal, typed
-from tests.simulator.web import Server
+from tests.simulator.web import Host
 
 _ALIASES = ("jev-latest", "jev-preview")
 _LARGEST_BODY = 32 << 20
@@ -31,7 +31,7 @@ class Call:
 
 
 @dataclass
-class Simulator:
+class Simulator(Host):
     """Use it in a `with` block. Any setting may be changed while it runs."""
 
     path = "/v1/systemone"
@@ -72,17 +72,9 @@ class Simulator:
     def __enter__(self):
         self._lock = threading.Lock()
         self._chance = random.Random(self.seed)
-        self._closing = threading.Event()
         self._at_once = 0
         self._full_at = [0.0, 0.0]
-        self._server = Server(self)
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        return super().__enter__()
 
     @property
     def url(self):

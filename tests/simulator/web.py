@@ -1,10 +1,26 @@
 """A stand-in's two endpoints, over HTTP."""
 
 import json
+import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.simulator.faults import Refusal, typed
+
+
+class Host:
+    """Serves its `path`, `post` and `list_models` on loopback, for the length of a `with` block."""
+
+    def __enter__(self):
+        self._closing = threading.Event()
+        self._server = Server(self)
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._closing.set()
+        self._server.shutdown()
+        self._server.server_close()
 
 
 class Server(ThreadingHTTPServer):

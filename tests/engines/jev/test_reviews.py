@@ -109,7 +109,7 @@ def test_only_eligible_content_is_sent_and_credentials_are_masked(simulator, rep
     assert left_out == {".env": "secret", "docs/a.md": "docs", "internal/a.py": "excluded"}
 
 
-def test_a_large_commit_is_sifted_by_jevs_own_scores(simulator, repo, review):
+def test_a_large_commit_is_narrowed_by_jevs_own_scores(simulator, repo, review):
     def answer(state, id_, question):
         return 0.3 if "needle" in str(state[question["instructions"].split("`")[1]]) else 0.1
 
