@@ -14,6 +14,7 @@ from commit_miner.cli.options import Number, llm_option
 from commit_miner.cli.progress import progress
 from commit_miner.cli.trace import announce, format_option, notices, write_records
 from commit_miner.report import origin as report
+from commit_miner.report.text import cost
 
 
 @click.command()
@@ -37,6 +38,8 @@ def origin(words: tuple[str, ...], format: str, **options: Any) -> None:
             on_progress=update,
             **options,
         )
+    if origins[-1].cost != 0:
+        console.notice(cost(origins[-1].cost).capitalize())
     if format == "osv":
         from commit_miner.trace.origin.osv import UNKNOWN_REPOSITORY, draft_record
 

@@ -35,6 +35,8 @@ class EngineOptions:
     """A language model at `OPENAI_BASE_URL`, which is then a cascade's second stage."""
     cascade_share: float | None = None
     """By default a tenth for Jev, and at most a fifth for a language model."""
+    has_own_host: bool = False
+    """Set by `resolved` if a variable names the host, which a resumed scan then needs too."""
 
     def __post_init__(self) -> None:
         require(self.engine in ENGINES, f"engine must be one of {', '.join(ENGINES)}")
@@ -50,12 +52,19 @@ class EngineOptions:
         engine = "cascade" if self.llm else self.engine
         if engine == "auto":
             engine = "jev" if has_key() else "local"
-        if engine == "local" or self.max_cost is not None:
+        if engine == "local":
             return replace(self, engine=engine)
 
-        from commit_miner.judge.settings import cap_from_env
+        from commit_miner.judge.settings import cap_from_env, variable
 
-        return replace(self, engine=engine, max_cost=cap_from_env())
+        host = "OPENAI_BASE_URL" if self.llm else "TYPESAFE_BASE_URL"
+        if self.has_own_host and not variable(host):
+            raise MinerError(
+                f"This scan began with {host} set. Without it, code would go to another host",
+                f"Set {host} again.",
+            )
+        cap = cap_from_env() if self.max_cost is None else self.max_cost
+        return replace(self, engine=engine, max_cost=cap, has_own_host=bool(variable(host)))
 
     def after_spending(self, usage: Usage) -> Self:
         """With the cost cap lowered by the most that earlier runs of the scan can have spent."""

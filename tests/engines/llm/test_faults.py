@@ -87,6 +87,13 @@ def test_a_small_context_is_shown_less(chat, repo, rows, too_large):
     assert "of 1,000 changed" in row["warnings"][0]
 
 
+def test_a_resumed_scan_does_not_fall_back_to_the_default_host(chat, history, run, monkeypatch):
+    chat.reply = lambda _: FAULTS["refusal"]
+    run("scan", history, *LLM, code=1)
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert "began with OPENAI_BASE_URL" in run("resume", code=1).stderr
+
+
 def test_a_parameter_that_a_host_refuses_is_left_out(chat, history, rows):
     def reply(body):
         for name in ("temperature", "max_completion_tokens"):

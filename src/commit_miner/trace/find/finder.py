@@ -22,7 +22,6 @@ from commit_miner.trace.find.search import Lead, Search
 from commit_miner.trace.find.windows import Versions, stated_ranges
 from commit_miner.trace.progress import Progress, silent
 
-CONVINCING = 0.5
 _REVIEWED = 15
 
 
@@ -65,7 +64,7 @@ class Finder:
             advisory,
             versions.ranges,
             candidates,
-            relation != "mentioned" and candidates[0].score >= CONVINCING,
+            relation == "mentioned",
             tuple(window for window in versions.windows if window.name),
             len(self._outline),
             len(leads),

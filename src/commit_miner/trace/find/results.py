@@ -7,6 +7,7 @@ from commit_miner.advisories.ranges import Range
 from commit_miner.review.records import Review
 from commit_miner.trace.find.windows import Window
 
+CONVINCING = 0.5
 RERANKED = 8
 """How many candidates Jev or a language model is shown."""
 
@@ -43,7 +44,8 @@ class Found:
     """The affected versions, as they were understood."""
     candidates: tuple[Candidate, ...]
     """Best first."""
-    is_convincing: bool
+    is_only_mentioned: bool
+    """The repository only mentions the advisory's package, which may be a dependency."""
     windows: tuple[Window, ...]
     """The tags that the advisory's versions point to. Commits outside them were searched too."""
     searched: int
@@ -53,6 +55,10 @@ class Found:
     notes: tuple[str, ...]
     cost: float | None
     """In US dollars, with the advisories before it in the run; None if the price is unknown."""
+
+    @property
+    def is_convincing(self) -> bool:
+        return not self.is_only_mentioned and self.candidates[0].score >= CONVINCING
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class Origin:
     """Best first; none when the origin is unknown."""
     notes: tuple[str, ...]
     reach: Reach = field(repr=False)
+    cost: float | None = 0.0
+    """In US dollars, with the fixes before it in the run; None if the price is unknown."""
 
     @property
     def introduced_by(self) -> tuple[str, ...]:
@@ -105,9 +107,10 @@ def trace_origin(
                 raise _shallow(fix)
             found = search(repository, fix, adviser.suggest_patterns(fix) if adviser else ())
             origin = _conclude(objects, found, history, url, adviser)
-            origins.append(
-                replace(origin, notes=(*origin.notes, *reader.take_notes())) if reader else origin
-            )
+            if reader:
+                notes = (*origin.notes, *reader.take_notes())
+                origin = replace(origin, notes=notes, cost=reader.cost)
+            origins.append(origin)
     return origins
 
 
