@@ -87,6 +87,15 @@ def test_a_cost_that_a_gateway_on_loopback_states_is_capped(chat):
     assert 0 < len(chat.calls) <= 5
 
 
+def test_a_reply_with_no_usage_counts_at_its_highest(chat, monkeypatch):
+    monkeypatch.setenv("JEV_LLM_USD_PER_MILLION_IN", "0")
+    monkeypatch.setenv("JEV_LLM_USD_PER_MILLION_OUT", "10")
+    chat.reply = lambda _: host.Whole(usage={"prompt_tokens": 100})
+    with pytest.raises(JudgeError, match="cost cap"):
+        ask({"a": Noul("Is it?")}, times=9, max_cost=0.1)
+    assert len(chat.calls) == 2  # Each may have written 4,000 tokens.
+
+
 _TOKEN = st.fixed_dictionaries(
     {"token": st.sampled_from(['"a": "', "y", "es", "no", '"', ""]), "logprob": st.floats()}
 )

@@ -68,8 +68,11 @@ class Budget:
         usage = usage if isinstance(usage, dict) else {}
         read, written, cost = (_amount(usage.get(key)) for key in _USAGE_FIELDS)
         price = self._settings.price(model)
-        if cost is None and price and (read is not None or price.is_free):
-            cost = price.of(read or 0, written or 0)
+        if cost is None and price:
+            is_counted = (read is not None or not price.input) and (
+                written is not None or not price.output
+            )
+            cost = price.of(read or 0, written or 0) if is_counted else None
         elif cost and read and not (price and cost <= price.of(read, written or 0)):
             price = self._settings.implied_price(cost, read, written or 0)
         self._seen_prices[asked] = price or (None if cost is None else Price(0.0))

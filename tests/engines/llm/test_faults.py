@@ -96,14 +96,14 @@ def test_a_resumed_scan_does_not_fall_back_to_the_default_host(chat, history, ru
 
 def test_a_parameter_that_a_host_refuses_is_left_out(chat, history, rows):
     def reply(body):
-        for name in ("temperature", "max_completion_tokens"):
+        for name in ("temperature", "max_tokens"):
             if name in body:
                 return error(400, f"Unsupported parameter: '{name}'", param=name)
         return {}
 
     chat.reply = reply
     assert {row["engine"] for row in rows("scan", history, *ALL, "-w", 1)} == {"llm"}
-    assert chat.bodies[-1]["max_tokens"] == 4000
+    assert chat.bodies[-1]["max_completion_tokens"] == 4000
 
 
 @pytest.mark.parametrize("wrapped", ["```json\n%s\n```", "<think>Hm {}</think>\n%s"])

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _TOP_LOGPROBS = 10
-_SMALLEST_WINDOW = 512
+_SMALLEST_WINDOW, _LEAST_CREDIBLE = 2048, 512
 _WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\s*\Z", re.DOTALL)
 
 
@@ -41,10 +41,8 @@ class ChatClient(Client[ChatSettings]):
         optional: dict[str, object] = {"temperature": 0}
         if logprobs and "logprobs" not in self._refused:
             optional |= {"logprobs": True, "top_logprobs": _TOP_LOGPROBS}
-        # OpenAI's reasoning models take only the newer name, and some hosts only the older.
-        limit = (
-            "max_tokens" if "max_completion_tokens" in self._refused else "max_completion_tokens"
-        )
+        # Some hosts ignore the newer name in silence, while OpenAI refuses the older one aloud.
+        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
         return ChatRequest(
             {
                 "model": self.model,
@@ -78,7 +76,7 @@ class ChatClient(Client[ChatSettings]):
                     raise
                 self._refused |= refused
         facts = {"request_id": envelope.request_id, "usage": bill}
-        if _was_cut_short(request, bill.input_tokens):
+        if _was_cut_short(request, bill.input_tokens, self.settings.is_loopback):
             read = f"it read only {bill.input_tokens:,} tokens of it"
             raise self.connect().error("too_large", read, **facts)
         try:
@@ -111,20 +109,19 @@ def _refused_parameters(error: JudgeError, request: ChatRequest) -> set[str]:
     """Those that a host names in its refusal, of the ones that a request can do without."""
     if error.kind not in ("invalid_request", "permission_denied"):
         return set()
-    optional = request.body.keys() & {"temperature", "logprobs", "max_completion_tokens"}
+    optional = request.body.keys() & {"temperature", "logprobs", "max_tokens"}
     return {name for name in optional if name in str(error).lower()}
 
 
-def _was_cut_short(request: ChatRequest, tokens_read: int) -> bool:
-    """Ollama drops what its window cannot hold, and only the count of tokens shows it.
+def _was_cut_short(request: ChatRequest, tokens_read: int, is_loopback: bool) -> bool:
+    """Some hosts drop what their window cannot hold, and only the count of tokens shows it.
 
-    The count is then about a power of two, or less than the count of words.
+    It is then less than the count of words, or, with Ollama, within a few of a power of two.
     """
-    if tokens_read < _SMALLEST_WINDOW:
-        return False
-    words = sum(len(message["content"].split()) for message in request.body["messages"])
-    is_window = any((tokens_read + off).bit_count() == 1 for off in range(-4, 2))
-    return tokens_read < words or (is_window and tokens_read < request.tokens * 1.2)
+    words = len(request.body["messages"][-1]["content"].split())
+    near = range(max(tokens_read - 4, _SMALLEST_WINDOW), tokens_read + 2)
+    is_window = is_loopback and any(size.bit_count() == 1 for size in near)
+    return _LEAST_CREDIBLE <= tokens_read < words or is_window
 
 
 def _object_in(envelope: "Envelope") -> Mapping[str, Any]:

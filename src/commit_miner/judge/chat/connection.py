@@ -65,8 +65,9 @@ def _body(response: httpx2.Response) -> object:
 def _usage(usage: object) -> dict[str, object]:
     """In the names that the budget reads. Only OpenRouter states a cost."""
     given = usage if isinstance(usage, dict) else {}
-    return {
-        "input_tokens": given.get("prompt_tokens"),
-        "output_tokens": given.get("completion_tokens"),
-        "cost": given.get("cost"),
-    }
+    read, written, total = (
+        given.get(f"{part}_tokens") for part in ("prompt", "completion", "total")
+    )
+    if isinstance(read, int) and isinstance(written, int) and isinstance(total, int):
+        written = max(written, total - read)  # Some hosts count thinking in the total alone.
+    return {"input_tokens": read, "output_tokens": written, "cost": given.get("cost")}
