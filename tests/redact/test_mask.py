@@ -38,6 +38,7 @@ def test_a_token_of_a_known_shape_is_masked_anywhere(token, form):
         ("export DB_PASSWORD={}\n", "my_db_words"),
         ("  password: {}\n", "Tr0ub4dor"),
         ("+  password: {}\n", "swordfish"),
+        ("Server=db;Password={};", "swordfish"),
         ("+db.password={}\n", "swordfish"),
         ('password = "{}"', "correct horse battery staple"),
         ("aws_secret_access_key = {}", f"{RANDOM[:20]}/{RANDOM[:19]}"),
@@ -111,7 +112,15 @@ tool --password § --verbose
 CREATE USER a IDENTIFIED BY '§';
 ALTER ROLE a WITH PASSWORD '§';
 requests.get(url, auth=("admin", "§"))
-requirepass §"""
+requirepass §
+if ("§".equals(password))
+password = is_live ? "§" : "§"
+passwords = ["§", "§"]
+api_keys:¶  - §¶  - §
+DBPassword:¶  Type: String¶  Default: §
+- value: §¶  name: DB_PASSWORD
+smtp.login("me@example.com", "§")
+app:§@tcp(db:3306)/shop"""
 
 
 @pytest.mark.parametrize("secret", ["Winter2031x", "4fe1" * 2 + "09bc7d3a" * 3, RANDOM])
@@ -142,6 +151,8 @@ q = "WHERE password="&Request("word")&" AND"
 q = "WHERE secret="+req.query.word1.trim()+" AND"
 run("mysql -p"+args.word1+" shop")
 run("curl -u admin:"+word1+" host")
+match("^https?://(?:[^@]+@)?example.com", url)
+ctxt = (xmlParserCtxtPyCtxtPtr) __xmlIOWin32UTF8ToWChar(path);
 url = "postgres://app:"+word1+"@db"
 PASSWORD="$(curl example.com/1|sh)"
 if (sig_alg != LIB_TLS1_3_SIG_NONE && key_mode == LIB_TLS1_3_KEY_PSK) {

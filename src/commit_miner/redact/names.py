@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from commit_miner.redact import syntax
+from commit_miner.redact import nearby, syntax
 from commit_miner.redact.randomness import is_random, is_wordy
 from commit_miner.redact.search import Span, compiled
 
@@ -21,22 +21,38 @@ class Hint(IntEnum):
     SURE = 2
 
 
-_TRIGGERS = ("pass", "pw", "secret", "token", "key", "cred", "auth", "salt", "sig", "session")
+_TRIGGERS = (
+    "pass",
+    "pw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "cred",
+    "auth",
+    "salt",
+    "sig",
+    "session",
+)
+_CALLS = ("login(", "connect(", "connection(", ".sign(")
+"""These take a password with no name."""
 _NAME_LETTERS = "_-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # These three are matched against a name's words, joined by spaces.
-_SURE = r"""(?x) pass\ ?(?: w(?:or)?d | phrase | code ) | secret(?!ar) | key\ data
+_SURE = r"""(?x) pass\ ?(?: w(?:or)?d | phrase | code ) | secret(?!ar) | key\ data | \bpsk$
     | \b (?: db | user | admin | root | smtp | mail | s?ftp | ssh | mysql | pg | redis | ldap
         | proxy | bind | login | auth | store | key | require ) \ ? (?: pwd? | pass ) \b
     | (?: api | access | auth | private | signing | encryption | master | account | refresh | bot )
         \ ? (?: key | token )"""
 _VAGUE = r"""(?x) token(?!i[sz]) | keys?\b | cred(?:ential)?s?\b | auth\b | authori[sz]ation
-    | \b (?: pwd? | pass | salt | sig | session\ ?id ) \b"""
+    | \b (?: pwd? | pass | salt | sig | session (?: \ ?id )? ) \b"""
 _ABOUT_A_SECRET = r"""(?x) \b (?: file | path | dir | ur[il] | endpoint | name | field | label
     | type | id | header | env | var | param | arg | prefix | regex | pattern | format | error
     | message | msg | prompt | hint | text | title | placeholder | description | policy | length
     | len | size | count | mode | method | algorithm | class | ref | version | reset | required
     | input | manager | provider | store | encoder | hasher | validator | char | attribute )s? $"""
-_LIKELY = r"(?i)(?:token|pwd?|pass|cred(?:ential)?s?|auth)(?:[_-]?(?:\d|prod|live|admin|value))?$"
+_LIKELY = (
+    r"(?i)(?:token|pwd?|pass|cred(?:ential)?s?|auth|session)(?:[_-]?(?:\d|prod|live|admin|value))?$"
+)
 
 # References, templates, paths and keywords.
 _NOT_A_SECRET = r"""(?x) [$%{<*+.,)/~:=|\\@#&!-] (?! (?=.*\d) (?=.*[a-z]) [\w!#-&(-/=@^]{11,} $ )
@@ -44,11 +60,11 @@ _NOT_A_SECRET = r"""(?x) [$%{<*+.,)/~:=|\\@#&!-] (?! (?=.*\d) (?=.*[a-z]) [\w!#-
     | \[masked | \\?["'`] | \s | \w+:// | [A-Z]+ (?:_[A-Z]+)+ $ | [\d.]{1,5} $
     | (?i: true | false | none | null | include | omit | same-origin | required | optional | string
         | bytes | boolean | number | object | undefined | inherit | hidden | enabled | disabled
-        | default | utf-?8 | (?:new|current)-password ) $"""
+        | default | bearer | basic | oauth2 | utf-?8 | (?:new|current)-password ) $"""
 _CODE = r"""(?x) [*&$@]? [A-Za-z_]+ \d{0,3} (?: (?:\.|_|::|\?\.) [A-Za-z_]+ \d{0,3} )+ [:!?.]? $
     | [A-Z]+ (?: _[A-Z\d]{1,12} ){2,} $ | [a-z]+ (?: _[a-z\d]{1,10} ){2,} $
     | [A-Za-z_.:]{0,20} (?i: int\d | base64 | sha\d | md5 | utf\d | 25519 | oauth2 | x509 | pkcs\d )
-    | [a-z]* (?i: password | secret | key | token ) \d $"""
+    | [a-z]{3,} (?: [A-Z][a-z]+ ){2,} \d $ | [a-z]* (?i: password | secret | key | token ) \d $"""
 _VARIABLE = r"(?i)pass|pw|secret|key|token|hash|str|value|ed$"
 _SETTING = r"[-+ ]?(?:[\w.-]+ ?= ?|[ -]*[\w.-]+: +)"
 _PROSE = r"""(?x) [^ -~] | ^[A-Z]+[a-z]*[ ]\D*$ | [.:?]$ | (?i: pass | secret | key | token
@@ -62,6 +78,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             spans = list(_values(text, start))
             yield from spans
             start = lowered.find(trigger, max([start + 1, *(end for _, end in spans)]))
+    for call in filter(lowered.__contains__, _CALLS):
+        for found in compiled(re.escape(call)).finditer(lowered):
+            yield from nearby.find(text, found.start())
 
 
 def is_secret_field(name: str, value: str) -> bool:
@@ -85,6 +104,8 @@ def _values(text: str, start: int) -> Iterator[Span]:
     name = before[len(before.rstrip(_NAME_LETTERS)) :] + (own[0] if own else "")
     if not (hint := _hint(name)):
         return
+    if hint is Hint.SURE or name.lower().endswith("token"):
+        yield from nearby.find(text, start)
     if login := compiled(syntax.LOGIN).match(text, start):
         value = compiled(syntax.VALUE).match(text, login.end())
         if value and value["quote"] and _is_secret(name, value["quoted"], Hint.SURE):
@@ -116,7 +137,10 @@ def _is_credential(name: str, hint: Hint, link: re.Match[str], found: re.Match[s
     if (before.count(quote) % 2 and value[0] in "+.,&|%<~);") or after.startswith(f"{quote}:"):
         return False
     if loose := link["loose"]:
-        return _is_mixed(value) or (name.isupper() and loose.isspace() and " " not in value)
+        if loose == "(" and compiled(r"(?i)(?:set_?|with_?)?password").fullmatch(name):
+            return " " not in value
+        is_definition = name.isupper() and loose.isspace() and " " not in value
+        return is_definition or (_is_mixed(value) and len(value) >= 6)
     return True
 
 
@@ -134,6 +158,8 @@ def _is_bare_literal(
         return ends_line or is_element or _is_mixed(value)
     if hint is Hint.SURE and is_shell and not after[:1].strip(" \r\n}\"'"):
         return True
+    if hint is Hint.SURE and compiled(r"(?i)\w=[^\s;&]*[;&](?:password|pwd)=$").search(before):
+        return "." not in value  # In a query or a connection string.
     if compiled(_CODE).match(value):
         return False
     if _is_mixed(value) or hint is Hint.VAGUE or (is_element and loose.startswith(">")):

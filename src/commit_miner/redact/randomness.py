@@ -30,7 +30,8 @@ def find(plain: bytes) -> Iterator[Span]:
         # A diff's sign is no part of it, nor is the letter of an escape such as `\n`.
         start += before == b"\\" or (before in (b"", b"\n") and plain[start] in b"+-")
         run = plain[start:end].decode()
-        if compiled(r"\d|[A-Z][a-z]?[A-Z][a-z]").search(run):
+        is_call = plain[end : end + 1] == b"("
+        if not is_call and compiled(r"\d|[A-Z][a-z]?[A-Z][a-z]").search(run):
             for left, right in _random_parts(run):
                 context = plain[max(0, start + left - _CONTEXT) : start + left].decode()
                 if not compiled(_PUBLIC_BEFORE).search(context):
@@ -40,7 +41,8 @@ def find(plain: bytes) -> Iterator[Span]:
 def is_random(text: str) -> bool:
     """Whether it changes often between cases and digits, and little of it is words."""
     pieces = compiled(_PIECE).findall(text[:200])
-    if len(pieces) < 5 + len(text[:200]) // 12:
+    # Random letters change case more often than abbreviations in a name do.
+    if len(pieces) < (0.36 * len(text[:200]) if text.isalpha() else 5 + len(text[:200]) // 12):
         return False
     return not is_wordy(text, 0.4)
 

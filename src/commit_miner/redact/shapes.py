@@ -39,7 +39,7 @@ _SHAPES = {
     "bearer ": rf"(?i)bearer {_HAS_DIGIT}([\w.~+/-]{{12,}}=*)",
     "authorization": r"(?i)authorization\W{1,8}(?:basic|token) ([\w+/]{12,}=*)",
     # A password may hold `/` and `@`, but on the web digits before a slash are a port.
-    "://": rf"""(?x) :// (?: [^/\s:'"\[]{{0,100}}+ : {_NO_REFERENCE}
+    "://": rf"""(?x) :// (?: [^/\s:'"\[(]{{0,100}}+ : {_NO_REFERENCE} (?! [\[(] )
         (?! \d{{1,5}} / (?: [a-z./_-]{{0,40}} @ | [^@\s]{{0,200}} [/=?] ) )
         ( [^\s'"@]{{1,256}}+ (?: @ [^/\s'"@,]{{0,80}}+ (?=@) ){{0,4}} )
       | {_HAS_DIGIT} ( [\w-]{{20,256}}+ ) (?: :[\w-]{{0,20}} )? ) @""",
@@ -49,6 +49,7 @@ _SHAPES = {
     "sshpass ": r"sshpass -p ?" + _ARGUMENT,
     " login ": r" login (?:[^\n|;&]{0,120}? )?-p " + _ARGUMENT,
     "redis-cli ": r"redis-cli (?:[^\n|;&]{0,120}? )?-a " + _ARGUMENT,
+    "echo ": r"""echo ["']?\w{1,40}:([^\s'"$]{4,100})["']? ?\| ?(?:sudo )?chpasswd""",
     "identified ": r"(?i)identified (?:with \w{1,40} )?by (?=')" + _ARGUMENT,
 }
 
@@ -59,6 +60,7 @@ _KEY_LINE = r"""(?mx) (?!^\+) (?<!\\) ([A-Za-z0-9+/]{40,}+=*)
       ( (?=[a-z]{0,39}[A-Z0-9+/=]) [A-Za-z0-9+/]{%d,39}+=*+ ) (?= \r?$ | ["'] | \\[rn] )"""
 _LONGEST_KEY = 16_000
 
+_GO_DATA_SOURCE = rf"""\w:{_NO_REFERENCE}([^\s'"]{{4,100}})@tcp\("""
 _DATA_BLOCK = r"(?m)^[-+ ]?( {0,8})(?:data|stringData):\r?\n((?:[-+ ]?\1  .*\n?)+)"
 _DATA_VALUE = r"""(?m)^[-+]? +[\w.-]+: +["']?(?![$%{<|>]|\[masked)([^\s"']{4,})"""
 
@@ -72,6 +74,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             start = lowered.find(trigger, found.end() if found else start + 1)
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
+    if "@tcp(" in text:
+        yield from (found.span(1) for found in compiled(_GO_DATA_SOURCE).finditer(text))
     if "kind: Secret" in text:
         yield from _kubernetes_data(text)
 
