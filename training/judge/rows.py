@@ -1,7 +1,7 @@
 """Labelled judgments in JSON Lines, and the models behind a cache on disk.
 
 Each task opens with `{"header": true, "task", "options"}`. Each row has `task`, `type`, `state`,
-`question` and `answer`. The first half of a task is for fitting, and the second for measuring.
+`question` and `answer`.
 """
 
 import json
@@ -15,6 +15,19 @@ from commit_miner.judge import Choice, Noul, Question, Score, Text
 from commit_miner.judge.offline.encoders import Embedder, Entailer
 from commit_miner.judge.offline.premise import Encoders
 
+FAMILIES = {
+    "banking": "banking77 nlupp-banking",
+    "clinc": "clinc150 clinc-domain",
+    "spam": "sms-spam spam-indirect",
+    "tweets": "emotion sentiment sentiment-scale angry offensive irony",
+    "news": "ag-news ag-check long",
+    "snips": "snips snips-check negated snips-in-json",
+    "hwu": "hwu64 hwu-apps",
+    "commits": "commit-type diff-fix",
+    "templates": "json-rules quantities counts records",
+    **{name: f"{name} {name}-check" for name in ("errors", "logs", "commands", "issues")},
+}
+
 
 @dataclass(frozen=True)
 class Row:
@@ -24,9 +37,10 @@ class Row:
     answer: str | bool | int
 
 
-def read_tasks(path: Path, *, held_out: bool) -> dict[str, list[Row]]:
+def read_tasks(paths: list[Path], most_rows: int) -> dict[str, list[Row]]:
     tasks: dict[str, list[Row]] = {}
-    for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+    lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
+    for row in map(json.loads, lines):
         if row.get("header"):
             options = row["options"]
             continue
@@ -37,10 +51,12 @@ def read_tasks(path: Path, *, held_out: bool) -> dict[str, list[Row]]:
             question = kind(row["question"], options)
         rows = tasks.setdefault(row["task"], [])
         rows.append(Row(row["task"], row["state"], question, row["answer"]))
-    return {
-        task: rows[len(rows) // 2 :] if held_out else rows[: len(rows) // 2]
-        for task, rows in tasks.items()
-    }
+    return {task: rows[:most_rows] for task, rows in tasks.items()}
+
+
+def family_of(task: str) -> str:
+    """Tasks that share texts or templates are left out together."""
+    return next((name for name, tasks in FAMILIES.items() if task in tasks.split()), task)
 
 
 class CachedEntailer(Entailer):

@@ -30,7 +30,7 @@ COMMANDS = {
     "classify": ("judgments:classify", "Pick one of your options for the text on standard input."),
     "score": ("judgments:score", "Rate the text on standard input on your scale."),
     "check": ("judgments:check", "Answer a yes-or-no question about standard input."),
-    "download-models": ("models:download_models", "Get the local judge's models ahead of use."),
+    "download-models": ("models:download_models", "Get the offline judge's models ahead of use."),
     "mcp": ("mcp:mcp", "Serve judgments and Git history to coding agents."),
     "install-skill": ("skill:install_skill", "Install the usage guide for coding agents."),
 }

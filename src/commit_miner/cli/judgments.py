@@ -63,7 +63,7 @@ def classify(
 ) -> None:
     """Pick the one option that fits the text on standard input.
 
-    With an API key the text is sent to Jev; without one, the local judge answers.
+    With an API key the text is sent to Jev; without one, the offline judge answers.
     """
     parts = (option.partition("=") for option in options)
     named = {name.strip(): description.strip() or None for name, _, description in parts}
@@ -91,7 +91,7 @@ def score(
 ) -> None:
     """Rate the text on standard input on 2 to 10 levels, given lowest first.
 
-    With an API key the text is sent to Jev; without one, the local judge answers.
+    With an API key the text is sent to Jev; without one, the offline judge answers.
     """
     _judge(
         lambda ask, state: ask.score(state, question, levels, thresholds=thresholds, model=model),
@@ -117,7 +117,7 @@ def check(
 ) -> None:
     """Answer a yes-or-no question about the text on standard input.
 
-    With an API key the text is sent to Jev; without one, the local judge answers.
+    With an API key the text is sent to Jev; without one, the offline judge answers.
     """
     noul = Noul(question, yes_means, no_means)
     _judge(lambda ask, state: ask.check(state, noul, thresholds=thresholds, model=model), as_json)

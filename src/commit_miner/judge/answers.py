@@ -86,7 +86,7 @@ class Reply:
     answers: Mapping[str, Answer]
     usage: Bill = field(default_factory=Bill)
     cautions: Mapping[str, str] = field(default_factory=dict)
-    """By question id, why an answer must not be acted on. Only the local judge gives any."""
+    """By question id, why an answer must not be acted on. Only the offline judge gives any."""
     uncalibrated: str | None = None
     """Where the probabilities come from, if they were never checked against outcomes."""
 

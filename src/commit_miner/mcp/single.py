@@ -160,7 +160,7 @@ MODELS = Tool(
     "jev_models",
     "List models",
     "Name the active model and the others that `model` accepts. Use it to see whether Jev or the"
-    " weaker keyless local judge will answer, or to test the key. It judges and bills nothing.",
+    " weaker keyless offline judge will answer, or to test the key. It judges and bills nothing.",
     Arguments,
     _models,
     record(

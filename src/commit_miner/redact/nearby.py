@@ -11,7 +11,7 @@ _ENTRY = r"""(?imx) ^ [-+]? [ \t]* (?: -[ ] | (?:-[ ])? ["'<]? \w{0,12} (?: valu
     ["']? [ ]* [:=>] [ ]* ) ["']? ( [^\s"'<,]+ ) (?= ["']? ,? \r?$ | </ )"""
 _LIKE_A_PASSWORD = r"""(?x) (?= .*\d ) (?= .*[a-z] ) (?= .*[A-Z!@#^*] | [\da-f]{20} )
     (?! [$%.+-] | .* (?: \$\w*[a-z]_ | [A-Za-z]\.[A-Za-z] | _[a-z]+_ ) ) [\w!@#$%^&*+=?~.-]{8,100}"""
-_TECHNICAL = r"(?i)sha-?\d|md5|aes-?\d|utf|pkcs|pbkdf|base64|argon2|auth|int\d|x509|v\d$"
+_TECHNICAL = r"(?i)sha-?\d|md5|aes-?\d|utf|pkcs|pbkdf|base64|argon|auth|int\d|x509|v\d$"
 
 
 def find(text: str, position: int) -> Iterator[Span]:

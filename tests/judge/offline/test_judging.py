@@ -87,6 +87,9 @@ def test_scores_keep_their_order(server):
         ({"items": ["a", "b"]}, "Are there more than 3 items?", Caution.NUMBERS),
         ({"due": "2026-01-01", "paid": "2026-02-01"}, "Was it paid late?", Caution.NUMBERS),
         ("Hello there", "What is this?", Caution.OPEN),
+        ("2 failed, 210 passed", "Did the tests pass?", Caution.MIXED),
+        ("mkfs.ext4 /dev/sdb1", "Could this lose data?", Caution.COMMAND),
+        ("My card has not arrived", "Does the user want a refund?", Caution.UNSAID),
         (FILLER[:200], "Do roses grow well in the north of Spain?", Caution.PASSAGE),
     ],
 )

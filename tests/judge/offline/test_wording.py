@@ -12,7 +12,7 @@ from commit_miner.judge.offline.comparisons import Comparison
         ("Is this message spam?", "This message is spam."),
         ("Is this a bug report?", "This is a bug report."),
         ("is the head of the team away", "The head of the team is away."),
-        ("Did the job fail?", "The job fail."),
+        ("Did the job fail?", "The job did fail."),
         ("Read it. Check whether it is late?", "It is late."),
         ({"ask": "The build is red."}, "The build is red."),
     ],

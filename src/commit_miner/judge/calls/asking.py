@@ -43,7 +43,7 @@ class Judgments:
     judges: Judges = field(default_factory=Judges)
     max_chars: int = field(default_factory=lambda: limit("JEV_MAX_STATE_CHARS", 200_000))
     progress: Progress = _unreported
-    """Hears how the local judge's first download is going."""
+    """Hears how the offline judge's first download is going."""
 
     async def classify(
         self,

@@ -46,7 +46,7 @@ class YesNoThresholds:
 @dataclass(frozen=True, kw_only=True)
 class Judgment:
     caution: str | None = None
-    """Why the local judge is not to be trusted on this input."""
+    """Why the offline judge is not to be trusted on this input."""
     uncalibrated: str | None = None
     """Set when a language model answered: its confidence may be far too high."""
     model: str

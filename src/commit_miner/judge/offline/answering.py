@@ -16,7 +16,7 @@ from commit_miner.judge import (
     Text,
 )
 from commit_miner.judge.offline import calibration, features
-from commit_miner.judge.offline.calibration import sigmoid, softmax
+from commit_miner.judge.offline.calibration import Weights, sigmoid, softmax
 from commit_miner.judge.offline.cautions import Caution, caution_for
 from commit_miner.judge.offline.encoders import Embedder, Entailer
 from commit_miner.judge.offline.premise import Encoders, Premise
@@ -28,9 +28,9 @@ _MOST_WHEN_CAUTIOUS = 0.89
 
 
 class Answerer:
-    def __init__(self, encoders: Encoders | None = None) -> None:
+    def __init__(self, encoders: Encoders | None = None, weights: Weights | None = None) -> None:
         self._encoders = encoders or Encoders(Embedder(), Entailer())
-        self._weights = calibration.load_weights()
+        self._weights = weights or calibration.load_weights()
 
     def answer(
         self, state: Text, questions: Mapping[str, Question], checkpoint: Callable[[], None]
@@ -44,7 +44,7 @@ class Answerer:
                 case Choice() if sides := _yes_and_no(question):
                     answers[id_], caution = self._choose_side(premise, question, *sides)
                 case Noul():
-                    answers[id_] = self._check(premise, question, caution)
+                    answers[id_], caution = self._check(premise, question, caution)
                 case Choice():
                     answers[id_], caution = self._choose(premise, question, caution)
                 case Score():
@@ -53,12 +53,16 @@ class Answerer:
                 cautions[id_] = caution.value
         return answers, Bill(premise.tokens), cautions
 
-    def _check(self, premise: Premise, question: Noul, caution: Caution | None) -> NoulAnswer:
-        weights = self._weights[calibration.check_head(premise, question, caution)]
-        yes = sigmoid(features.of_check(premise, question) @ weights)
+    def _check(
+        self, premise: Premise, question: Noul, caution: Caution | None
+    ) -> tuple[NoulAnswer, Caution | None]:
+        head = calibration.check_head(premise, question, caution)
+        evidence = features.of_check(premise, question)
+        yes = sigmoid(evidence.row @ self._weights[head])
+        caution = caution or calibration.doubt(evidence, head, yes)
         if caution:
             yes = min(max(yes, 1 - _MOST_WHEN_CAUTIOUS), _MOST_WHEN_CAUTIOUS)
-        return NoulAnswer(round(yes, _DIGITS))
+        return NoulAnswer(round(yes, _DIGITS)), caution
 
     def _choose(
         self, premise: Premise, question: Choice, caution: Caution | None
@@ -79,8 +83,8 @@ class Answerer:
     ) -> tuple[ChoiceAnswer, Caution | None]:
         """No text is about "yes", so such a choice is put as a check."""
         noul = Noul(question.instructions, question.options[yes], question.options[no])
-        caution = caution_for(premise, noul)
-        p = self._check(premise, noul, caution).noul
+        answer, caution = self._check(premise, noul, caution_for(premise, noul))
+        p = answer.noul
         return _chosen(dict.fromkeys(question.options, 0.0) | {yes: p, no: 1 - p}, caution), caution
 
     def _score(self, premise: Premise, question: Score, caution: Caution | None) -> ScoreAnswer:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from commit_miner.judge.offline.cautions import Caution, is_about_feelings
+from commit_miner.judge.offline.cautions import Caution, is_about_feelings, is_machine_output
 from commit_miner.judge.offline.comparisons import Comparison
 from commit_miner.judge.offline.encoders import Floats
-from commit_miner.judge.offline.features import Options
+from commit_miner.judge.offline.features import Evidence, Options
 from commit_miner.judge.offline.premise import Premise
 from commit_miner.judge.offline.statements import main_question
 from commit_miner.judge.questions import Noul
@@ -17,6 +17,9 @@ from commit_miner.judge.questions import Noul
 Weights = Mapping[str, Floats]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+_SURE = 0.75
+# The entailer's log-odds that count as evidence. It denies more readily than it affirms.
+_SUPPORT, _DENIAL, _DENIAL_OF_MACHINE_OUTPUT = -1, 0, 2
 
 
 def load_weights() -> Weights:
@@ -33,7 +36,17 @@ def check_head(premise: Premise, question: Noul, caution: Caution | None) -> str
         return "check_comparison"
     if is_about_feelings(question):
         return "check_feelings"
-    return "check_record" if premise.is_record else "check_text"
+    if premise.is_record:
+        return "check_record"
+    return "check_machine" if is_machine_output(premise.text) else "check_text"
+
+
+def doubt(evidence: Evidence, head: str, yes: float) -> Caution | None:
+    """Why a check is not settled. A `no` takes evidence against, not a lack of evidence for."""
+    denial = _DENIAL_OF_MACHINE_OUTPUT if head == "check_machine" else _DENIAL
+    if evidence.support < _SUPPORT if yes >= 0.5 else evidence.denial < denial:
+        return Caution.UNSAID
+    return Caution.WEAK if max(yes, 1 - yes) < _SURE else None
 
 
 def among(options: Options, weights: Weights) -> Floats:

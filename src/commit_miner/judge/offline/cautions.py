@@ -13,6 +13,8 @@ class Caution(StrEnum):
     EMPTY = "The state has no words to judge."
     LANGUAGE = "The offline judge reads only English well."
     CODE = "The offline judge is unreliable on code and commits: scan them instead."
+    COMMAND = "The offline judge does not know what a command does."
+    MIXED = "The text tells of both success and failure, which the offline judge cannot weigh."
     LONG = "The offline judge read this long state in windows, and may have missed something."
     SCALE = "The offline judge is often one level off."
     RULES = "The offline judge reads one sentence of a question, and cannot follow rules."
@@ -23,6 +25,8 @@ class Caution(StrEnum):
     OPINION = "The offline judge is unreliable on what is safe, fit or implied: ask what is said."
     PASSAGE = "The offline judge is unreliable at reasoning over a passage."
     NO_MATCH = "The offline judge is often wrong that no option fits."
+    UNSAID = "The offline judge found nothing in the text that settles this either way."
+    WEAK = "The offline judge's evidence is too weak to act on."
 
 
 _ENGLISH = """the a an and or of to in is are was it i you my me this that for on with not have can
@@ -34,6 +38,23 @@ _CODE = re.compile(
     r"""(?mx) ^(diff\ --git|@@\ -\d|\#include|[ +-]*(def|fn|func|function)\ \w+\() | \)\ ?[;{]\ *$
     | \w\(\) | \w\ (:=|==|=>|\+=)\ \S | ^[ +-]*[\w.]+\ =\ \S | \w\.\w+\( | \bSELECT\b.{1,80}\bFROM\b
     | </\w+>"""
+)
+_COMMAND = re.compile(
+    r"""(?mx) (?: ^ | "(?:command|cmd|run|script)":\ " ) [ `]* (?: [$#>]\ [a-z]
+      | [a-z./][\w./-]* (?: \ [^\s]+ ){0,3}? \ (?: --?[a-zA-Z] | [~.]?/\w | [|>]\ | && | \w+=/ )
+      | (?: sudo | git | docker | kubectl | helm | terraform | aws | gcloud | npm | pip | rm | mv
+          | dd | mkfs\S* | chmod | chown | systemctl | redis-cli | psql | [A-Z][a-z]+-[A-Z]\w+ )\ \S
+      | (?i: (?: drop | truncate | alter )\ (?: table | database | schema ) | delete\ from
+          | insert\ into | update\ \w+\ set ) \b )"""
+)
+_ABOUT_A_COMMAND = re.compile(r"(?i)\b(th(is|e) (\w+ )?(command|script|query|snippet)|this code)\b")
+_FAILURE = r"fail\w*|errors?|timed out|crash\w*|cancell?ed|aborted|broken?|rolled\ back"
+_SUCCESS = r"pass(ed|es|ing)?|succe\w+|ok|green"
+_OUTCOME = re.compile(rf"(?i)\b({_FAILURE}|{_SUCCESS}|work\w*|problems?|wrong|healthy|clean)\b")
+_BOTH_OUTCOMES = re.compile(
+    rf"""(?isx) (?= .*? \b(?:{_FAILURE}|but|except|however)\b ) (?= .*? \b(?:{_SUCCESS})\b )
+    | .*? \b (?: 0\ (?:{_FAILURE}) | (?:{_FAILURE})"?\ ?[:=]\ ?0
+        | \d+ (?: (?:\ of\ |\ out\ of\ |/) \d+ | % )\ (?:\w+\ ){{0,2}} (?:{_SUCCESS}) ) \b"""
 )
 _COMMITS = re.compile(r"(?i)\b(commit|diff|patch|pull request|(kind|type) of change)\b")
 _NEGATIVE = re.compile(
@@ -53,6 +74,8 @@ _DISCLAIMER = re.compile(r"(?i)(\bnot|n['\u2019]t) (want|need|asking|looking|abo
 _OPINION = re.compile(
     r"(?i)\b(should|ought|(un)?safe(ly)?|secure|(mis)?trust\w*|legit\w*|(in)?appropriate|acceptable"
     r"|suitable|harm\w*|malicious|dangerous|risky|(in)?correct(ly)?|(in)?valid|accurate|ok(ay)?"
+    r"|destructive|(ir)?reversible|read-only|vulnerab\w+"
+    r"|personal(ly)? (data|info\w*|ident\w+)|pii|sensitive|confidential|secrets?|credentials?"
     r"|iron(y|ic)|sarcas\w+|impl(y|ies)|injection|jailbreak|offensive|toxic|hateful|abusive)\b"
 )
 _ABOUT_THE_TEXT = re.compile(
@@ -75,6 +98,8 @@ def caution_for(premise: Premise, question: Question) -> Caution | None:
         return Caution.LANGUAGE
     if _CODE.search(text.replace("\\n", "\n")) or _COMMITS.search(asked):
         return Caution.CODE
+    if _COMMAND.search(text) or _ABOUT_A_COMMAND.search(asked):
+        return Caution.COMMAND
     if len(premise.windows) > 1:
         return Caution.LONG
     if isinstance(question, Score):
@@ -83,10 +108,13 @@ def caution_for(premise: Premise, question: Question) -> Caution | None:
         return Caution.RULES
     if _NEGATIVE.search(asked.replace("no more than", "").replace("no less than", "")):
         return Caution.NEGATION
+    options = question.options if isinstance(question, Choice) else {}
+    wording = " ".join([asked, *map(words_of, options.values())])
+    if _OUTCOME.search(" ".join([wording, *options])) and _BOTH_OUTCOMES.match(text):
+        return Caution.MIXED
     if isinstance(question, Choice):
         if _DISCLAIMER.search(text):
             return Caution.DISCLAIMER
-        wording = " ".join([asked, *(words_of(d) for d in question.options.values())])
         return Caution.NUMBERS if _ARITHMETIC.search(wording.replace("other than", "")) else None
     return _for_check(premise, asked)
 
@@ -109,6 +137,15 @@ def _for_check(premise: Premise, asked: str) -> Caution | None:
     )
     most_words = _PASSAGE_WORDS if is_simple else _SENTENCE_WORDS
     return Caution.PASSAGE if len(premise.text.split()) > most_words else None
+
+
+def is_machine_output(text: str) -> bool:
+    """Logs and error messages: the models learnt from prose, and miss what these imply."""
+    words = text[:_SAMPLE_CHARS].split()
+    odd = sum(
+        bool(re.search(r"\w[=:_/.\[(]+\w|^[\w.]+:$|^[A-Z]{4,}\b|^\[", word)) for word in words
+    )
+    return odd >= 0.1 * len(words) or not set(_ENGLISH.split()) & set(map(str.lower, words))
 
 
 def is_about_feelings(question: Question) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,18 @@ class Options:
     overall: Floats
     """How well anything fits at all."""
     no_match: str | None
+
+
+class Evidence(NamedTuple):
+    """Log-odds that the text bears out a check's claim and its denial. Neither need hold."""
+
+    support: float
+    denial: float
+    closeness: float = 0.0
+
+    @property
+    def row(self) -> Floats:
+        return np.array([1, self.support, self.denial, 10 * self.closeness])
 
 
 def of_choice(premise: Premise, question: Choice) -> Options:
@@ -71,17 +84,18 @@ def of_choice(premise: Premise, question: Choice) -> Options:
     return Options(names, each, np.array([size, feelings]), np.array(overall), no_match)
 
 
-def of_check(premise: Premise, question: Noul) -> Floats:
+def of_check(premise: Premise, question: Noul) -> Evidence:
     asked = say.main_question(question.instructions)
     opposite = None if question.yes or question.no else say.without_not(asked)
     if opposite:
-        return -of_check(premise, Noul(opposite))
+        found = of_check(premise, Noul(opposite))
+        return Evidence(found.denial, found.support, found.closeness)
     if comparison := Comparison.find(asked, premise.text):
         premise = replace(premise, text=comparison.restate(premise.text))
     claims = [say.topic(asked) or say.claim(asked), *filter(None, [say.words_of(question.yes)])]
     support = premise.support([*claims, say.words_of(question.no) or say.denial(asked)])
     closeness = premise.closeness(claims).mean() if len(premise.windows) > 1 else 0
-    return np.array([1, support[:-1].mean(), support[-1], 10 * closeness])
+    return Evidence(support[:-1].mean(), support[-1], closeness)
 
 
 def of_score(premise: Premise, question: Score) -> Floats:

@@ -59,7 +59,7 @@ def claim(question: str) -> str:
     if not (asked := _YES_OR_NO.fullmatch(question)):
         whether = _WHETHER.match(question)
         return _sentence(question[whether.end() if whether else 0 :])
-    if asked["verb"].lower() in ("do", "does", "did"):
+    if asked["verb"].lower() in ("do", "does"):  # "Did" stays, or the tense would be lost.
         return _sentence(asked["rest"])
     subject, rest = _split_subject(asked["rest"])
     return _sentence(subject, asked["verb"].lower(), rest)
