@@ -1,6 +1,6 @@
 import pytest
 
-from commit_miner.history import FileChange, PathRules, Role, role_of
+from commit_miner.history import FileChange, PathRules, Repository, Role, read_commits, role_of
 
 
 def file(path, old_path=None):
@@ -35,3 +35,16 @@ ORDINARY = """.env.example .env.local.sample .env.ts env.py env.d.ts environment
 @pytest.mark.parametrize("path", [*SECRET.split(), *ORDINARY.split()])
 def test_secret_files(path):
     assert (role_of(path) is Role.SECRET) == (path in SECRET.split())
+
+
+@pytest.mark.parametrize("old", ["private/é.c", ".env"])
+def test_a_file_that_a_merge_renames_keeps_its_old_path(repo, old):
+    lines = "".join(f"int f{n};\n" for n in range(30))
+    start = repo.commit("Start", {old: lines + "int withheld;\n"})
+    side = repo.commit("Side", {"side.c": "1\n"}, branch="side", parents=[start])
+    main = repo.commit("Main", {"main.c": "1\n"})
+    files = {old: None, "pub/a.c": lines, "side.c": "1\n"}
+    merge = repo.commit("Merge", files, parents=[main, side])
+    [[moved]] = (commit.files for commit in read_commits(Repository.open(repo), [merge]))
+    assert (moved.path, moved.old_path) == ("pub/a.c", old)
+    assert not PathRules(exclude=("private/",)).allows(moved)

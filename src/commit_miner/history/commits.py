@@ -32,7 +32,8 @@ def read_commits(
 
     A merge holds only what it changed itself, or with `first_parent` all that it brought in.
     """
-    options = [f"-U{context}", "--diff-merges=first-parent" if first_parent else "--cc"]
+    style = ["--diff-merges=first-parent"] if first_parent else ["--cc", "--combined-all-paths"]
+    options = [f"-U{context}", *style]
     for start in range(0, len(shas), _COMMITS_PER_PROCESS):
         part = shas[start : start + _COMMITS_PER_PROCESS]
         headers = list(read_headers(repository, part))

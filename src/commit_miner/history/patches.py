@@ -20,6 +20,7 @@ _NO_BLOB = b"0" * 40
 _SPECIAL_MODE = re.compile(rb"^(?:index|mode|new file|deleted file) .*\b1([26])0000\b", re.M)
 _BLOBS = re.compile(rb"\nindex (\w+)[\w,]*\.\.(\w+)")
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
+_PARENT_PATH = re.compile(rb'\n--- ("?a/.*)')
 _COMBINED_HEADER = re.compile(rb"(@@+)@ (-\S+) .*?(\+\S+) @+(.*)")
 
 Block = tuple[bytes, bytes]
@@ -126,10 +127,10 @@ def _unquote(path: bytes) -> str:
     return decode_path(path)
 
 
-def _file_change(header: bytes, patch: bytes, path: str) -> FileChange:
-    change: Change = "modified"
+def _file_change(header: bytes, patch: bytes, path: str, old_path: str | None = None) -> FileChange:
+    change: Change = "renamed" if old_path else "modified"
     content: Content = "text"
-    old_path, blobs = None, tuple[str, ...]()
+    blobs = tuple[str, ...]()
     if b"\nnew file mode" in header:
         change = "added"
     elif b"\ndeleted file mode" in header:
@@ -152,7 +153,11 @@ def _resolution(header: bytes, combined: bytes) -> Iterator[FileChange]:
     """What a merge changed itself in one file: nothing, if its parents explain every line."""
     patch = b"".join(map(_own_hunk, re.split(rb"(?m)^(?=@@@)", combined)[1:]))
     if patch or b"\nBinary files " in header:
-        yield _file_change(header, patch, _unquote(header.partition(b"\n")[0][len(b"cc ") :]))
+        path = _unquote(header.partition(b"\n")[0][len(b"cc ") :])
+        before = [_unquote(old)[len("a/") :] for old in _PARENT_PATH.findall(header)]
+        yield _file_change(
+            header, patch, path, None if path in before else next(iter(before), None)
+        )
 
 
 def _own_hunk(hunk: bytes) -> bytes:
