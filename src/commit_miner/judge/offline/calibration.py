@@ -18,8 +18,10 @@ Weights = Mapping[str, Floats]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _SURE = 0.75
-# The entailer's log-odds that count as evidence. It denies more readily than it affirms.
-_SUPPORT, _DENIAL, _DENIAL_OF_MACHINE_OUTPUT = -1, 0, 2
+# The entailer's log-odds that count as evidence for and against. It denies more readily than it
+# affirms. A comparison was already worked out in code, and machine output is often misread.
+_USUAL_BARS = (-1, 0)
+_BARS = {"check_comparison": (-2, -2), "check_machine": (-1, 2)}
 
 
 def load_weights() -> Weights:
@@ -43,8 +45,8 @@ def check_head(premise: Premise, question: Noul, caution: Caution | None) -> str
 
 def doubt(evidence: Evidence, head: str, yes: float) -> Caution | None:
     """Why a check is not settled. A `no` takes evidence against, not a lack of evidence for."""
-    denial = _DENIAL_OF_MACHINE_OUTPUT if head == "check_machine" else _DENIAL
-    if evidence.support < _SUPPORT if yes >= 0.5 else evidence.denial < denial:
+    support, denial = _BARS.get(head, _USUAL_BARS)
+    if evidence.support < support if yes >= 0.5 else evidence.denial < denial:
         return Caution.UNSAID
     return Caution.WEAK if max(yes, 1 - yes) < _SURE else None
 
