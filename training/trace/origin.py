@@ -1,14 +1,15 @@
 """Fit the weights of `origin`.
 
-    python -m training.trace.origin MIRRORS BISECTED.csv
+    python -m training.trace.origin MIRRORS
 
-It learns from OSS-Fuzz's bisections in the CSV, and from fixes whose own messages name the faulty
-commit, read without those lines.
+It learns from `origins.csv`: security fixes that advisories name, each with the commit that a
+language model chose as its origin from the lines' histories. It also learns, with less weight,
+from fixes whose own messages name the faulty commit, read without those lines.
 """
 
 import argparse
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from commit_miner.history import Repository
@@ -19,37 +20,22 @@ from training.trace.advisories import open_mirror
 from training.trace.fitting import Choice, fit
 from training.trace.pairs import Pair, declared, labelled, long_lived, read_blind
 
+MODEL_LABELLED = Path(__file__).with_name("origins.csv")
 DECLARING = {
     "openvswitch/ovs": 70,
     "haproxy/haproxy": 50,
     "flatpak/flatpak": 30,
     "yt-dlp/yt-dlp": 25,
     "OISF/suricata": 25,
-    "harfbuzz/harfbuzz": 20,
-    "OpenSC/OpenSC": 20,
-    "neomutt/neomutt": 15,
-    "redis/redis": 15,
-    "minio/minio": 10,
-    "libgit2/libgit2": 10,
-    "randombit/botan": 10,
-    "sparklemotion/nokogiri": 10,
-    "libsdl-org/libtiff": 9,
 }
-BISECTED = {
-    "harfbuzz/harfbuzz": 25,
-    "OpenSC/OpenSC": 25,
-    "ntop/nDPI": 25,
-    "Blosc/c-blosc2": 15,
-    "hunspell/hunspell": 10,
-    "mm2/Little-CMS": 10,
-    "lpereira/lwan": 10,
-    "file/file": 10,
-    "libgit2/libgit2": 8,
-    "Exiv2/exiv2": 6,
-}
+DECLARED_WEIGHT = 0.25
 # Clear cases are rare among the pairs, so these start from what they plainly mean.
-PRIOR = {"restored": 8.0, "sole_edit": 4.5}
+PRIOR = {"restored": 8.0, "off_by_one": 4.0, "sole_edit": 4.5, "spot_edit": 3.0}
 PENALTY = 2.0
+# The labels are all among the candidates, which makes the fit too sure of itself. These two were
+# chosen so that scores match how often they are right in projects that were not fitted on.
+SOFTENING = 0.75
+MORE_DOUBT = 1.5
 
 
 def choices(repository: Repository, pairs: Iterable[Pair], weight: float) -> Iterator[Choice]:
@@ -59,20 +45,24 @@ def choices(repository: Repository, pairs: Iterable[Pair], weight: float) -> Ite
         yield Choice(list(evidence.values()), right, weight)
 
 
-def main(mirrors: Path, bisected: Path) -> None:
+def fit_weights(found: Sequence[Choice]) -> dict[str, float]:
+    weights = {name: value * SOFTENING for name, value in fit(found, PENALTY, PRIOR).items()}
+    weights["none"] += MORE_DOUBT
+    return {name: round(value, 3) for name, value in weights.items()}
+
+
+def main(mirrors: Path) -> None:
     found: list[Choice] = []
+    for name, pairs in labelled(MODEL_LABELLED).items():
+        found += choices(open_mirror(mirrors, name), pairs, 1)
     for name, size in DECLARING.items():
         repository = open_mirror(mirrors, name)
-        found += choices(repository, long_lived(repository, declared(repository), size), 1)
-    for name, size in BISECTED.items():
-        repository = open_mirror(mirrors, name)
-        found += choices(repository, long_lived(repository, labelled(bisected)[name], size), 1)
-    weights = fit(found, PENALTY, PRIOR)
-    (WEIGHTS / "origin.json").write_text(json.dumps(weights, indent=1) + "\n")
+        pairs = long_lived(repository, declared(repository), size)
+        found += choices(repository, pairs, DECLARED_WEIGHT)
+    (WEIGHTS / "origin.json").write_text(json.dumps(fit_weights(found), indent=1) + "\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirrors", type=Path)
-    parser.add_argument("bisected", type=Path)
     main(**vars(parser.parse_args()))

@@ -3,7 +3,7 @@ import pytest
 from commit_miner.trace.origin import run as tracing
 from commit_miner.trace.origin.suspects import Suspect
 from tests.trace.origin.flaws import FIXED, FIXES, FLAWED, OLD, origin_of, release
-from tests.trace.samples import filler, parser, start_branch
+from tests.trace.samples import filler, function, parser, start_branch
 
 
 def test_flaw_and_fix_are_both_followed_into_backports(repo, flaw, rows, run):
@@ -40,6 +40,27 @@ def test_undoing_a_fix_opens_the_range_until_it_is_made_again(repo, flaw, kind, 
     assert (origin.reopened_by, origin.fixed_in) == ((undo,), (fix, again))
 
 
+def test_undoing_one_of_two_checks_opens_the_range(repo):
+    release(repo, "v1.0", {"parser.c": parser()})
+    fix = release(repo, "v1.1", {"parser.c": parser(63, 63)})
+    release(repo, "v1.2", {"parser.c": parser(63)})
+    assert origin_of(repo, fix).affected == ("v1.0", "v1.2")
+
+
+def test_moving_the_check_into_the_caller_undoes_nothing(repo, flaw):
+    fix = release(repo, "v1.2", {"parser.c": FIXES["only adds"](FLAWED)})
+    caller = function("serve", "check(request->header_size);", "return read_header(request);")
+    release(repo, "v1.3", {"parser.c": FLAWED, "server.c": caller})
+    release(repo, "v1.4")
+    assert origin_of(repo, fix).affected == ("v1.1",)
+
+
+def test_code_that_was_dropped_and_brought_back_was_flawed_the_first_time_too(repo, flaw):
+    release(repo, "v1.2", {"parser.c": None})
+    release(repo, "v1.3", {"parser.c": FLAWED})
+    assert origin_of(repo, repo.commit("Fix", {"parser.c": FIXED})).affected == ("v1.1", "v1.3")
+
+
 def test_a_merge_that_drops_the_fix_does_not_bring_it(repo, flaw):
     start_branch(repo, "stable", flaw)
     fix = release(repo, "v1.1.1", {"parser.c": FIXED}, branch="stable")
@@ -72,16 +93,18 @@ def test_a_branch_that_removed_the_code_is_neither_affected_nor_fixed(repo, flaw
     assert (origin.affected, origin.fixed, len(origin.fixed_in)) == (("v1.1",), (), 1)
 
 
-def test_a_doubtful_first_suspect_does_not_empty_the_list(repo, flaw, monkeypatch, run):
+@pytest.mark.parametrize("score", [0.15, 0.89])
+def test_a_wrong_first_suspect_does_not_empty_the_list(repo, flaw, monkeypatch, run, score):
     repo.commit("Notes", {"NEWS": "Soon"})
     late = origin_of(repo, "HEAD").fix
     fix = repo.commit("Fix", {"parser.c": FIXED})
     early = origin_of(repo, fix).suspects[0].commit
-    doubtful = [Suspect(late, 0.15, "a guess"), Suspect(early, 0.1, "another")]
+    doubtful = [Suspect(late, score, "a guess"), Suspect(early, 0.01, "another")]
     monkeypatch.setattr(tracing, "rank", lambda _: doubtful)
     origin = origin_of(repo, fix)
-    assert (origin.introduced_by, origin.affected) == ((), ("v1.1",))
-    assert "No suspect is likely enough" in run("origin", repo, fix).stdout
+    assert origin.affected == ("v1.1",)
+    is_doubtful = "No suspect is likely enough" in run("origin", repo, fix).stdout
+    assert is_doubtful == (not origin.introduced_by) == (score < 0.25)
 
 
 def test_only_the_changed_package_s_releases_are_listed(repo):

@@ -54,10 +54,10 @@ def test_each_line_is_followed_to_the_commit_that_wrote_it(tmp_path_factory, edi
 def test_blame_follows_a_library_that_was_merged_into_a_folder(repo):
     main = release(repo, "v1.0", {"main.c": filler("words")})
     repo.commit("Start a library", {"parser.c": OLD}, branch="library")
-    flaw = repo.commit("Read headers", {"parser.c": FLAWED}, branch="library")
+    flaw = release(repo, "http-0.1", {"parser.c": FLAWED}, "Read headers", branch="library")
     release(repo, "v1.1", {"http/parser.c": FLAWED}, parents=[main, flaw])
     origin = origin_of(repo, repo.commit("Fix", {"http/parser.c": FIXED}))
-    assert (origin.introduced_by, origin.affected) == ((flaw,), ("v1.1",))
+    assert (origin.introduced_by, origin.affected) == ((flaw,), ("http-0.1", "v1.1"))
 
 
 def test_a_copy_is_a_move_only_if_its_source_goes(repo, flaw):

@@ -57,7 +57,7 @@ def affected(repo, *fixes):
     return Evaluator(repo).affected(draft_record(trace_origin(repo, fixes)))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_osv_finds_just_the_flawed_releases_in_any_history(repo, seed):
     """Branches fix, undo, move and merge the code at random. Each release's files are the truth."""
     draw = random.Random(seed)

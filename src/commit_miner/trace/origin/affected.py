@@ -1,35 +1,22 @@
 """Which releases have a flaw: its suspects say from when, and each release's files confirm it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from commit_miner.history import Commit, read_commits
-from commit_miner.history.presence import Objects, State
+from commit_miner.history.presence import Objects
 from commit_miner.history.releases import Tag
 from commit_miner.trace.origin.content import ContentCheck
 from commit_miner.trace.origin.graph import Graph
 from commit_miner.trace.origin.suspects import Suspect
 from commit_miner.trace.origin.timeline import Event, Timeline
 
-# For each state of its files, the chance that a release needs of holding the origin to be listed.
-# Leaving out a vulnerable release costs more than listing a safe one, so these are low.
-_NEEDED: dict[State, float] = {
-    "flawed": 0.2,
-    "partly_fixed": 0.2,
-    "unsure": 0.3,
-    "absent": 0.5,
-    "fixed": 1.1,
-}
-_WORTH_BACKPORTING = 0.15
-
-
-class Cause(NamedTuple):
-    """A suspect, or a backport of one."""
-
-    sha: str
-    suspect: str
-    chance: float
+_CAUTION = 1.0
+"""What it costs to leave out all vulnerable releases, where an exactly right list gains 1."""
+_MOST_WEIGHED = 30
+_CLEAR = 0.99
+_LONGEST_GAP = 5
 
 
 @dataclass(frozen=True)
@@ -40,82 +27,96 @@ class Reach:
     """The package's, lowest first."""
     affected: frozenset[Tag]
     fixed: frozenset[Tag]
-    causes: Sequence[Cause]
-    """Likeliest first."""
+    starts: Sequence[str]
+    """The commits at which a range of affected ones may start, best first."""
     events: Sequence[Event]
     graph: Graph = field(repr=False, compare=False)
 
 
-def find_reach(
-    objects: Objects,
-    graph: Graph,
-    fix: Commit,
-    suspects: Sequence[Suspect],
-    *,
-    paths: Sequence[str],
-    releases: Sequence[Tag],
-    head: str | None,
-) -> Reach:
-    """`fix` must have its context lines, and `paths` are those that its code has had.
+class ReachFinder:
+    """`fix` must have its context lines, and `paths` are those that its code has had."""
 
-    Without suspects, every release that lacks the fix is affected.
-    """
-    check = ContentCheck(objects, fix, paths)
-    timeline = Timeline(objects.repository, graph, fix, check)
-    timeline.read([*(release.sha for release in releases), *filter(None, [head])])
-    events = {release: timeline.last_event(release.sha) for release in releases}
-    undecided = [release for release in releases if not events[release]]
-    causes = _causes(suspects)
-    causes += _backports(objects, graph, causes, check, undecided, fix)
-    affected = {release for release in releases if events[release] == "reopened"}
-    affected |= {r for r in undecided if not causes or _is_flawed(graph, causes, check, r.sha)}
-    fixed = frozenset(release for release in releases if events[release] == "fixed")
-    return Reach(releases, frozenset(affected), fixed, causes, timeline.events, graph)
+    def __init__(self, objects: Objects, graph: Graph, fix: Commit, paths: Sequence[str]) -> None:
+        self._objects, self._graph, self._fix = objects, graph, fix
+        self._check = ContentCheck(objects, fix, paths)
 
+    def find(self, suspects: Sequence[Suspect], releases: Sequence[Tag], head: str | None) -> Reach:
+        """Without suspects, every release that lacks the fix is affected."""
+        timeline = Timeline(self._objects.repository, self._graph, self._fix, self._check)
+        timeline.read([*(release.sha for release in releases), *filter(None, [head])])
+        events = {release: timeline.last_event(release.sha) for release in releases}
+        unfixed = self._graph.oldest_first(r.sha for r in releases if not events[r])
+        starts, flawed = self._flawed(suspects, unfixed) if suspects else ([], set(unfixed))
+        return Reach(
+            releases,
+            frozenset(r for r in releases if r.sha in flawed or events[r] == "reopened"),
+            frozenset(r for r in releases if events[r] == "fixed"),
+            list(dict.fromkeys([*starts, *(s.commit.sha for s in suspects[:_MOST_WEIGHED])])),
+            timeline.events,
+            self._graph,
+        )
 
-def _causes(suspects: Sequence[Suspect]) -> list[Cause]:
-    named = [Cause(s.commit.sha, s.commit.sha, 1) for s in suspects if s.score is None]
-    return named or [Cause(s.commit.sha, s.commit.sha, s.score or 0) for s in suspects]
+    def _flawed(
+        self, suspects: Sequence[Suspect], shas: Sequence[str]
+    ) -> tuple[list[str], set[str]]:
+        """The commits that are taken to bring the flaw, and those of `shas` that have it."""
+        named = [suspect.commit for suspect in suspects if suspect.score is None]
+        causes = named or [self._safest(suspects[:_MOST_WEIGHED], shas)]
+        starts = [sha for cause in causes for sha in (cause.sha, *self._backports(cause, shas))]
+        flawed = {sha for start in starts for sha in self._holders(start, shas)}
+        # If the code reads otherwise before its cause, then reading as flawed is proof enough.
+        if not any(self._reads_flawed(parent) for cause in causes for parent in cause.parents):
+            flawed.update(self._lookalikes([sha for sha in shas if sha not in flawed]))
+        return starts, {sha for sha in flawed if self._check.read(sha).fixed < _CLEAR}
 
+    def _safest(self, suspects: Sequence[Suspect], shas: Sequence[str]) -> Commit:
+        """The suspect whose releases are likeliest right, allowing for those it would leave out."""
+        chances = defaultdict[frozenset[str], float](float)
+        best: dict[frozenset[str], Commit] = {}
+        for suspect in suspects:
+            holders = self._holders(suspect.commit.sha, shas)
+            chances[holders] += suspect.score or 0
+            best.setdefault(holders, suspect.commit)
 
-def _is_flawed(graph: Graph, causes: Sequence[Cause], check: ContentCheck, sha: str) -> bool:
-    chances = {cause.suspect: cause.chance for cause in causes}
-    held = sum(
-        chances[suspect] for suspect in {c.suspect for c in causes if graph.holds(sha, c.sha)}
-    )
-    # An origin that was not found is taken to lie among those that were.
-    chance = min(1.0, held / min(1.0, sum(chances.values())))
-    return chance >= min(_NEEDED.values()) and chance >= _NEEDED[check.state(sha)]
+        def worth(listed: frozenset[str]) -> float:
+            missed = (
+                chance * len(own - listed) / len(own) for own, chance in chances.items() if own
+            )
+            return chances[listed] - _CAUTION * sum(missed)
 
+        # "No release has it" is not to be believed while the last one shows the flawed code.
+        latest = [sha for sha in shas if self._graph.holds(self._fix.sha, sha)][-1:]
+        is_released = any(map(self._reads_flawed, latest)) and any(chances)
+        return best[max((own for own in chances if own or not is_released), key=worth)]
 
-def _backports(
-    objects: Objects,
-    graph: Graph,
-    causes: Sequence[Cause],
-    check: ContentCheck,
-    releases: Sequence[Tag],
-    fix: Commit,
-) -> list[Cause]:
-    """Where other branches took up a likely suspect."""
-    beside = [release for release in releases if not graph.holds(fix.sha, release.sha)]
-    found = []
-    for cause in causes:
-        tips = [release.sha for release in beside if not graph.holds(release.sha, cause.sha)]
-        if tips and cause.chance >= _WORTH_BACKPORTING:
-            copies = _copies(objects, graph, cause.sha, check, tips)
-            found += [cause._replace(sha=sha) for sha in copies]
-    return found
+    def _holders(self, commit: str, shas: Sequence[str]) -> frozenset[str]:
+        return frozenset(sha for sha in shas if self._graph.holds(sha, commit))
 
+    def _reads_flawed(self, sha: str) -> bool:
+        return self._check.read(sha).flawed >= _CLEAR
 
-def _copies(
-    objects: Objects, graph: Graph, sha: str, check: ContentCheck, tips: Sequence[str]
-) -> Iterator[str]:
-    (commit,) = read_commits(objects.repository, [sha], first_parent=True)
-    # A backport may leave out the rest of a large commit, and still bring the flaw.
-    files = tuple(file for file in commit.files if file.path in check.paths)
-    commit = replace(commit, files=files or commit.files)
-    timeline = Timeline(
-        objects.repository, graph, commit, ContentCheck(objects, commit, check.paths)
-    )
-    timeline.read(tips)
-    return (event.sha for event in timeline.events[1:] if event.kind == "fixed")
+    def _lookalikes(self, shas: Sequence[str]) -> Iterator[str]:
+        """Releases that got the flawed code some other way, or had it once before."""
+        gap = 0
+        for sha in reversed(shas):
+            is_in_past = self._graph.holds(self._fix.sha, sha)
+            if (not is_in_past or gap < _LONGEST_GAP) and self._reads_flawed(sha):
+                gap *= not is_in_past
+                yield sha
+            else:
+                gap += is_in_past
+
+    def _backports(self, cause: Commit, shas: Sequence[str]) -> Iterator[str]:
+        """The commits by which other branches took up a cause."""
+        objects, holds, paths = self._objects, self._graph.holds, self._check.paths
+        tips = [sha for sha in shas if not holds(self._fix.sha, sha) and not holds(sha, cause.sha)]
+        if tips and cause.parents:
+            (commit,) = read_commits(objects.repository, [cause.sha], first_parent=True)
+            # A backport may leave out the rest of a large commit, and still bring the flaw.
+            commit = replace(
+                commit, files=tuple(f for f in commit.files if f.path in paths) or commit.files
+            )
+            check = ContentCheck(objects, commit, paths)
+            timeline = Timeline(objects.repository, self._graph, commit, check)
+            timeline.read(tips)
+            yield from (event.sha for event in timeline.events[1:] if event.kind == "fixed")

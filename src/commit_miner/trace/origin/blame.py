@@ -4,7 +4,7 @@
 it, as V-SZZ does, and notes which of its words each commit on the way put there.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,8 +24,6 @@ class Edit(NamedTuple):
 
     sha: str
     words: frozenset[str]
-    text: str = ""
-    """The line as the commit left it."""
 
 
 @dataclass(eq=False)
@@ -43,12 +41,13 @@ class LineHistory:
     def __post_init__(self) -> None:
         self._older_words = tokens(self.text)
 
-    def add_edit(self, sha: str, text: str, words_before: set[str]) -> None:
-        self.edits.append(Edit(sha, frozenset(self._older_words - words_before), text))
+    def add_edit(self, sha: str, words_before: set[str]) -> None:
+        self.edits.append(Edit(sha, frozenset(self._older_words - words_before)))
         self._older_words &= words_before
 
 
 Lines = dict[int, list[LineHistory]]
+OnChange = Callable[[int, str, FileChange], None]
 
 
 @dataclass
@@ -64,8 +63,11 @@ class _Walk:
 class Blame:
     """Walks all files back together from a commit, so that walks which meet go on as one."""
 
-    def __init__(self, repository: Repository, start: str) -> None:
-        self._repository, self._start = repository, start
+    def __init__(
+        self, repository: Repository, start: str, on_change: OnChange = lambda *_: None
+    ) -> None:
+        """`on_change` is given every first-parent change to the files, back to their creation."""
+        self._repository, self._start, self._on_change = repository, start, on_change
         self._walks: list[_Walk] = []
         self._processes = ExitStack()
         self._commits: dict[str, Commit] = {}
@@ -84,7 +86,10 @@ class Blame:
                 lines, touched = _carry(walk.lines, file, sha)
                 if touched:
                     _join(lines, self._step_over(sha, file, touched))
-                self._advance(walk.path, lines, walk.changes)
+                if lines or file.change != "added":
+                    self._advance(walk.path, lines, walk.changes)
+                else:
+                    walk.changes.close()
 
     def _begin(self, start: str, path: str, lines: Lines) -> None:
         if lines and len(self._walks) < _MOST_WALKS:
@@ -93,13 +98,19 @@ class Blame:
             self._advance(path, lines, self._processes.enter_context(closing(changes)))
 
     def _advance(self, path: str, lines: Lines, changes: Changes) -> None:
-        change = next((c for c in changes if c[2].change != "deleted"), None) if lines else None
-        if change and change[2].content == "text":
-            met = [w for w in self._walks if (w.path, w.next[1]) == (path, change[1])]
-            if not met:
+        for change in changes:
+            _, sha, file = change
+            if met := [walk for walk in self._walks if (walk.path, walk.next[1]) == (path, sha)]:
+                _join(met[0].lines, lines)
+                break
+            self._on_change(*change)
+            if file.content != "text":
+                break
+            if lines and file.change != "deleted":
                 self._walks.append(_Walk(path, lines, changes, change))
                 return
-            _join(met[0].lines, lines)
+            if file.change == "added":
+                break
         changes.close()
 
     def _step_over(self, sha: str, file: FileChange, touched: Lines) -> Lines:
@@ -158,7 +169,7 @@ class _Change:
         if source and (squeeze(source.text) == squeeze(added.text) or here.was_rewrapped(added)):
             return
         for line in lines:
-            line.add_edit(self.commit.sha, added.text, source.words if source else set())
+            line.add_edit(self.commit.sha, source.words if source else set())
             line.is_complete = source is None
 
     @cached_property

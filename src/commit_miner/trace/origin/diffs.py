@@ -74,19 +74,14 @@ def as_move(
 ) -> FileChange:
     """A file that `new` added, as a change to the file of `old` that it was made from.
 
-    That file must be gone by the commit `gone_by`: a copy whose source lives on is new code.
+    That file must go in `new` or by the commit `gone_by`: a copy whose source lives on is new code.
     Without such a file, `added` comes back as it is.
     """
     try:
-        gone = _fields(repository, "--name-only", "--diff-filter=D", old, gone_by)
-        target = PurePosixPath(added.path)
-        gone.sort(
-            key=lambda path: (not path.endswith(target.name), not path.endswith(target.suffix))
+        sources = (
+            _source(repository, old, new, added.path, by) for by in dict.fromkeys((new, gone_by))
         )
-        specs = _literal([added.path, *gone[:_MOST_SOURCES]])
-        copies = ("--name-status", "--find-copies-harder", "--diff-filter=CR")
-        found = _fields(repository, *copies, old, new, "--", *specs) if gone else []
-        if not (source := dict(zip(found[2::3], found[1::3], strict=True)).get(added.path)):
+        if not (source := next(filter(None, sources), None)):
             return added
         patch = hunks_in(repository.stream("diff", "-U0", f"{old}:{source}", f"{new}:{added.path}"))
     except GitError:
@@ -95,6 +90,18 @@ def as_move(
     return replace(
         added, change="renamed", old_path=source, added=counts[0], removed=counts[1], patch=patch
     )
+
+
+def _source(repository: Repository, old: str, new: str, path: str, gone_by: str) -> str | None:
+    if not (gone := _fields(repository, "--name-only", "--diff-filter=D", old, gone_by)):
+        return None
+    target = PurePosixPath(path)
+    gone.sort(
+        key=lambda other: (not other.endswith(target.name), not other.endswith(target.suffix))
+    )
+    copies = ("--name-status", "--find-copies-harder", "--diff-filter=CR")
+    found = _fields(repository, *copies, old, new, "--", *_literal([path, *gone[:_MOST_SOURCES]]))
+    return dict(zip(found[2::3], found[1::3], strict=True)).get(path)
 
 
 def _fields(repository: Repository, *options: str) -> list[str]:

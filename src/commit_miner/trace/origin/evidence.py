@@ -3,7 +3,9 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
+from dataclasses import replace
+from itertools import chain
 
 from commit_miner.trace.origin.lines import OldLine, changed_text, code_files
 from commit_miner.trace.origin.pickaxe import Change, Count
@@ -17,6 +19,7 @@ _TIDYING = re.compile(
 )
 _FEATURE = re.compile(r"(?i)\badd|support|implement|introduc|initial|\bnew\b|\bfeat")
 _REPAIR = re.compile(r"(?i)\bfix|\bbug|\bavoid|\bprevent|leak|crash|overflow|\bcheck")
+_MOST_EDITS = 24
 _SERIES = 60 * 86_400
 
 Tally = defaultdict[str, float]
@@ -26,8 +29,11 @@ Evidence = dict[str, dict[str, float]]
 
 def gather_evidence(search: Search) -> Evidence:
     """For each commit that blame or a pattern points at, newest first."""
+    # A line that changes with every commit, such as a version stamp, says nothing.
+    steady = [line for line in search.lines if len(line.history.edits) <= _MOST_EDITS]
+    search = replace(search, lines=steady or search.lines)
     tallies = {**_as_shares(_blame_tallies(search)), **dict(_pattern_tallies(search))}
-    tallies["restored"] = _restored(search)
+    tallies |= {"restored": _restored(search), "off_by_one": _off_by_one(search)}
     blamed = {edit.sha for line in search.lines for edit in line.history.edits}
     pointed = blamed.union(*(t for name, t in tallies.items() if not name.startswith("uses_")))
     evidence = {
@@ -114,15 +120,35 @@ def _pattern_tallies(search: Search) -> Iterator[tuple[str, Mapping[str, float]]
 
 def _restored(search: Search) -> Tally:
     """The share of the fix's new lines that each commit was the last to take from that place."""
-    beside = b"".join(text for line in search.lines for _, text in line.history.removals)
-    gone = {squeeze(line[1:]) for line in beside.decode(errors="replace").split("\n")}
+    removers: defaultdict[str, set[str]] = defaultdict(set)
+    for sha, text in {removal for line in search.lines for removal in line.history.removals}:
+        for line in text.decode(errors="replace").split("\n"):
+            removers[squeeze(line[1:])].add(sha)
     tally: Tally = defaultdict(float)
+    non_merges = {change.sha for change in search.changes}
     for line in search.patterns.new_lines:
-        counts = ((change.sha, change.patterns.get(line)) for change in search.changes)
-        losers = (sha for sha, count in counts if count and count.removed > count.added)
-        if squeeze(line) in gone and (sha := next(losers, None)):
-            tally[sha] += 1 / len(search.patterns.new_lines)
+        beside = removers[squeeze(line)]
+        counts = [(c.sha, c.patterns[line]) for c in search.changes if line in c.patterns]
+        losers = [sha for sha, count in counts if count.removed > count.added]
+        # Blame sees only the merge that brought a removal in; the search sees the commit itself.
+        if found := [sha for sha in losers if sha in beside or beside - non_merges]:
+            tally[found[0]] += 1 / len(search.patterns.new_lines) / math.sqrt(len(losers))
     return tally
+
+
+def _off_by_one(search: Search) -> Tally:
+    """If the fix changes only numbers and operators, whoever last changed only those there."""
+    added, removed = (tokens(changed_text(code_files(search.fix), sign)) for sign in "+-")
+    latest = [line.history.edits[:1] for line in search.lines if line.distance == 0]
+    tally: Tally = defaultdict(float)
+    for edit in chain(*latest) if _is_logic(added ^ removed) else ():
+        if _is_logic(edit.words):
+            tally[edit.sha] += 1 / len(latest)
+    return tally
+
+
+def _is_logic(words: Set[str]) -> bool:
+    return bool(words) and not any(word[0].isalpha() for word in words)
 
 
 def _growth(lines: Count) -> float:
@@ -169,5 +195,8 @@ def _add_order(search: Search, evidence: Evidence) -> None:
         is_telling = max(own.get("dropped", 0) ** 4, "logic" in own)
         edited = own.get("last_removed", 0) ** 4 * (1 - own.get("first_removed", 0))
         own["sole_edit"] = is_telling * edited
+        # It swapped the fixed lines for others, and left those around them as they were.
+        swapped = (1 - own.get("adjacent", 0)) * (1 - abs(own.get("growth", 1)))
+        own["spot_edit"] = own.get("last_removed", 0) ** 4 * swapped
     if touching := [sha for sha, own in evidence.items() if "last_removed" in own]:
         evidence[touching[0]]["newest_removed"] = 1

@@ -10,7 +10,6 @@ from commit_miner.trace.origin.ranges import BEGINNING, RangeBuilder
 from commit_miner.trace.origin.run import Origin
 
 SCHEMA_VERSION = "1.9.2"
-_MOST_CAUSES = 20
 UNKNOWN_REPOSITORY = "https://repository.invalid/"
 """OSV requires a URL, and a local path is not for publishing."""
 
@@ -53,8 +52,7 @@ def _affected(origin: Origin, origins: Sequence[Origin]) -> dict[str, Any]:
         {release.sha for release in reach.releases} - shas,
         (e.sha for one in (origin, *others) for e in one.reach.events if e.kind != "reopened"),
     )
-    likeliest = sorted(reach.causes, key=lambda cause: -cause.chance)[:_MOST_CAUSES]
-    ranges = builder.build([cause.sha for cause in likeliest] or [BEGINNING], origin.reopened_by)
+    ranges = builder.build(reach.starts or [BEGINNING], origin.reopened_by)
     return {
         "ranges": [
             {

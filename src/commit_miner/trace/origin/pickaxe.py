@@ -1,8 +1,8 @@
 """Searching history for short literal patterns, like `git log -S` for many of them at once."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from itertools import groupby
+from functools import reduce
 from typing import NamedTuple
 
 from commit_miner.history import FileChange, GitError, Repository, Role
@@ -20,6 +20,9 @@ class Count(NamedTuple):
     added: int
     removed: int
 
+    def plus(self, other: "Count") -> "Count":
+        return Count(self.added + other.added, self.removed + other.removed)
+
 
 class Change(NamedTuple):
     """What one commit did to the files that were searched."""
@@ -31,22 +34,48 @@ class Change(NamedTuple):
     creates_file: bool
 
 
+class Pickaxe:
+    """Counts patterns in the changes that it is given, which must have no context lines.
+
+    Patterns are plain text within one line; letter case and blanks are ignored. Only the first
+    `MOST_PATTERNS` that are 3 to 200 characters long are used.
+    """
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._patterns = {pattern: _fold(pattern.encode()) for pattern in _usable(patterns)}
+        self._counted: defaultdict[tuple[int, str], dict[str, Change]] = defaultdict(dict)
+
+    def add(self, time: int, sha: str, file: FileChange) -> None:
+        lines = _fold(file.patch).split(b"\n")
+        added, removed = (
+            b"\n".join([line[1:] for line in lines if line[:1] == sign]) for sign in (b"+", b"-")
+        )
+        counts = ((p, added.count(text), removed.count(text)) for p, text in self._patterns.items())
+        self._counted[time, sha][file.path] = Change(
+            sha,
+            Count(file.added, file.removed),
+            {pattern: Count(plus, minus) for pattern, plus, minus in counts if plus or minus},
+            file.change == "added",
+        )
+
+    def changes(self) -> list[Change]:
+        """One for each commit, newest first."""
+        ordered = sorted(self._counted.items(), key=lambda item: -item[0][0])
+        return [reduce(_combined, by_path.values()) for _, by_path in ordered]
+
+
 def search_history(
     repository: Repository, start: str, patterns: Iterable[str], paths: Sequence[str]
 ) -> list[Change]:
     """Every non-merge commit up to `start` that changed one of the files, newest first.
 
-    Patterns are plain text within one line; letter case and blanks are ignored. Only the first
-    `MOST_PATTERNS` that are 3 to 200 characters long, and the first `MOST_PATHS` paths, are used.
+    Only the first `MOST_PATHS` are searched. See `Pickaxe` for the patterns.
     """
-    wanted = {pattern: _fold(pattern.encode(errors="replace")) for pattern in _usable(patterns)}
-    if not paths:
-        return []
-    with closing(read_changes(repository, start, paths[:MOST_PATHS], "--no-merges")) as changes:
-        return [
-            _count(sha, [file for *_, file in files], wanted)
-            for sha, files in groupby(changes, lambda change: change[1])
-        ]
+    pickaxe = Pickaxe(patterns)
+    if paths:
+        for change in read_changes(repository, start, paths[:MOST_PATHS], "--no-merges"):
+            pickaxe.add(*change)
+    return pickaxe.changes()
 
 
 def files_holding(repository: Repository, commit: str, patterns: Iterable[str]) -> list[str]:
@@ -76,18 +105,12 @@ def _usable(patterns: Iterable[str]) -> list[str]:
     return [p for p in stripped if len(p) in _PATTERN_LENGTHS and p.isprintable()][:MOST_PATTERNS]
 
 
-def _count(sha: str, files: Sequence[FileChange], wanted: dict[str, bytes]) -> Change:
-    lines = _fold(b"".join(file.patch for file in files)).split(b"\n")
-    added, removed = (
-        b"\n".join([line[1:] for line in lines if line[:1] == sign]) for sign in (b"+", b"-")
-    )
-    counts = ((p, added.count(text), removed.count(text)) for p, text in wanted.items())
-    return Change(
-        sha,
-        Count(sum(file.added for file in files), sum(file.removed for file in files)),
-        {pattern: Count(plus, minus) for pattern, plus, minus in counts if plus or minus},
-        any(file.change == "added" for file in files),
-    )
+def _combined(one: Change, other: Change) -> Change:
+    patterns = dict(one.patterns)
+    for pattern, count in other.patterns.items():
+        patterns[pattern] = count.plus(patterns.get(pattern, Count(0, 0)))
+    creates_file = one.creates_file or other.creates_file
+    return Change(one.sha, one.lines.plus(other.lines), patterns, creates_file)
 
 
 def _fold(text: bytes) -> bytes:

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from commit_miner.errors import MinerError
 from commit_miner.history import Commit, Repository, Selection, Source, read_commits, select
 from commit_miner.history.presence import Objects
-from commit_miner.history.releases import Releases, Tag, read_tags
+from commit_miner.history.releases import Tag, read_tags
 from commit_miner.scanning.saved import DataDir
 from commit_miner.store.database import folders
-from commit_miner.trace.origin.affected import Reach, find_reach
+from commit_miner.trace.origin.affected import Reach, ReachFinder
 from commit_miner.trace.origin.graph import Graph
-from commit_miner.trace.origin.lines import code_files
 from commit_miner.trace.origin.mentions import named_causes
+from commit_miner.trace.origin.packages import releases_for
 from commit_miner.trace.origin.search import Search, search
 from commit_miner.trace.origin.suspects import Adviser, Suspect, rank, rerank
 from commit_miner.trace.progress import Progress, silent
@@ -144,17 +144,10 @@ def _conclude(
     taken = {suspect.commit.sha for suspect in named}
     suspects = named + [suspect for suspect in ranked if suspect.commit.sha not in taken]
     shown = suspects[:1] + [s for s in suspects[1:] if s.score is None or s.score >= _WORTH_SHOWING]
-    releases = _releases(repository, history.tags, fix)
+    releases = releases_for(objects, history.tags, fix, found.paths)
     (whole,) = read_commits(repository, [fix.sha], first_parent=True)
-    reach = find_reach(
-        objects,
-        history.graph,
-        whole,
-        suspects,
-        paths=found.paths,
-        releases=releases,
-        head=history.head,
-    )
+    finder = ReachFinder(objects, history.graph, whole, found.paths)
+    reach = finder.find(suspects, releases, history.head)
     notes = {
         fix.problem or "": fix.problem,
         "It changes no existing line of text, so there is nothing to blame.": not found.lines,
@@ -169,14 +162,6 @@ def _conclude(
         tuple(note for note, holds in notes.items() if holds),
         reach,
     )
-
-
-def _releases(repository: Repository, tags: Sequence[Tag], fix: Commit) -> list[Tag]:
-    """Those of each package that the fix changes; or all tags, if none of them has a version."""
-    paths = {file.path.rpartition("/")[0]: file.path for file in code_files(fix) or fix.files[:1]}
-    packages = (Releases(repository, folder=path, tags=tags) for path in paths.values() or [""])
-    found = dict.fromkeys(Tag(r.tag, r.sha, r.time) for releases in packages for r in releases)
-    return list(found) or sorted(tags, key=lambda tag: tag.time)
 
 
 def _shallow(fix: Commit) -> MinerError:

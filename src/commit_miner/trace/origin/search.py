@@ -9,7 +9,7 @@ from typing import NamedTuple
 from commit_miner.history import Commit, Repository, read_headers
 from commit_miner.trace.origin.blame import Blame, LineHistory
 from commit_miner.trace.origin.lines import OldLine, changed_text, code_files, lines_to_blame
-from commit_miner.trace.origin.pickaxe import Change, files_holding, search_history
+from commit_miner.trace.origin.pickaxe import Change, Pickaxe, files_holding, search_history
 from commit_miner.trace.origin.predecessors import squeeze
 from commit_miner.trace.words import stems
 
@@ -77,17 +77,28 @@ def search(repository: Repository, fix: Commit, given: Sequence[str] = ()) -> Se
     files: defaultdict[str, dict[int, LineHistory]] = defaultdict(dict)
     for line in lines:
         files[line.path][line.number] = line.history
-    blame = Blame(repository, fix.parents[0])
+    start, wanted = fix.parents[0], [pattern for group in patterns for pattern in group]
+    pickaxe = Pickaxe(wanted)
+    blame = Blame(repository, start, pickaxe.add)
     blame.follow(files)
-    further = files_holding(repository, fix.parents[0], given)[:_FURTHER_PATHS]
-    paths = list(dict.fromkeys([*files, *further, *blame.paths]))
-    wanted = [pattern for group in patterns for pattern in group]
-    changes = search_history(repository, fix.parents[0], wanted, paths)
+    changes = pickaxe.changes()
+    commits = _commits(repository, changes, lines)
+    further = files_holding(repository, start, patterns.given)[:_FURTHER_PATHS]
+    # What blame has read will do, unless merges hide the real commits or more files are wanted.
+    if further or any(len(commit.parents) > 1 for commit in commits.values()):
+        paths = list(dict.fromkeys([*files, *further, *blame.paths]))
+        changes = search_history(repository, start, wanted, paths)
+        commits = _commits(repository, changes, lines)
+    return Search(fix, lines, patterns, changes, commits, list(blame.paths))
+
+
+def _commits(
+    repository: Repository, changes: Sequence[Change], lines: Sequence[OldLine]
+) -> dict[str, Commit]:
     blamed = (edit.sha for line in lines for edit in line.history.edits)
     shas = dict.fromkeys([*(change.sha for change in changes), *blamed])
     commits = sorted(read_headers(repository, list(shas)), key=lambda c: -(c.timestamp or 0))
-    by_sha = {commit.sha: commit for commit in commits}
-    return Search(fix, lines, patterns, changes, by_sha, list(blame.paths))
+    return {commit.sha: commit for commit in commits}
 
 
 def _patterns(fix: Commit, lines: Sequence[OldLine], given: Sequence[str]) -> Patterns:

@@ -1,18 +1,17 @@
 """Where a fix was backported, undone and made again, as the files show it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from commit_miner.history import Commit, Repository, citations, git, read_headers
-from commit_miner.history.presence import State
 from commit_miner.trace.origin.content import ContentCheck
 from commit_miner.trace.origin.graph import Graph
 from commit_miner.trace.origin.mentions import find_mentions
 
 Kind = Literal["fixed", "reopened", "removed"]
+Test = Callable[[str], bool]
 
-_KINDS: dict[State, Kind] = {"fixed": "fixed", "flawed": "reopened", "absent": "removed"}
-_SHOWS_FLAW = ("flawed", "partly_fixed")
+_UNDONE = 0.3
 _MOST_COMMITS_READ = 300
 _MOST_PATHS = 50
 
@@ -34,6 +33,8 @@ class Timeline:
         self._repository, self._graph, self._fix, self._check = repository, graph, fix, check
         self.events = [Event("fixed", fix.sha)]
         """The fix, then the others, oldest first."""
+        self._rewritten: set[str] = set()
+        """Commits that read as undone only because the fix was moved or rewritten."""
 
     def last_event(self, sha: str) -> Kind | None:
         held = (event for event in reversed(self.events) if self._graph.holds(sha, event.sha))
@@ -62,35 +63,61 @@ class Timeline:
 
     def _event(self, sha: str, previous: str | None, mention: Commit | None) -> Event | None:
         state, last = self._check.state(sha), self.last_event(sha)
-        if last in ("fixed", "removed"):
-            is_back = state == "flawed" or (last == "removed" and state == "partly_fixed")
-            if is_back or (last == "removed" and state == "fixed"):
-                turn = self._turn(sha, previous, state, lambda before: before != state)
-                return Event("reopened" if is_back else "fixed", turn or sha)
+        if last in ("fixed", "removed") and self._is_undone(sha):
+            return self._reopening(sha, previous, is_checked=last == "fixed")
+        if last == "fixed":
             return None
         if state == "unsure" and mention and self._is_adapted_backport(mention):
             return Event("fixed", sha)
-        if state not in ("fixed", "absent") or (not last and self._is_as(previous, state)):
-            return None
         # Code from before the flaw may look fixed or absent, so only a change to it counts.
-        befores = (*_SHOWS_FLAW, "unsure") if state == "fixed" else _SHOWS_FLAW
-        turn = self._turn(sha, previous, state, befores.__contains__)
-        turn = turn or (sha if last and state == "fixed" else None)
-        return Event(_KINDS[state], turn) if turn else None
+        if self._is_fixed(sha):
+            if not last and previous and self._is_fixed(previous):
+                return None
+            turn = self._turn(sha, previous, self._is_fixed, after=self._is_lacking)
+            return Event("fixed", turn or sha) if turn or last else None
+        if state == "absent" and last != "removed" and not (previous and self._is_absent(previous)):
+            turn = self._turn(sha, previous, self._is_absent, after=self._is_undone)
+            return Event("removed", turn) if turn else None
+        return None
 
-    def _is_as(self, previous: str | None, state: State) -> bool:
-        return previous is not None and self._check.state(previous) == state
+    def _reopening(self, sha: str, previous: str | None, *, is_checked: bool) -> Event | None:
+        reading = self._check.read(sha)
+        before = (
+            self._check.read(previous).flawed if previous and previous in self._rewritten else 0
+        )
+        if reading.flawed > before:
+            turn = self._turn(sha, previous, lambda x: self._check.read(x).flawed >= reading.flawed)
+            if not (turn and is_checked) or self._check.is_undone_by(turn):
+                return Event("reopened", turn or sha)
+        self._rewritten.add(sha)
+        return None
+
+    def _is_undone(self, sha: str) -> bool:
+        """One small hunk that reads as it did before the fix is mostly a coincidence."""
+        return self._check.read(sha).flawed >= _UNDONE
+
+    def _is_fixed(self, sha: str) -> bool:
+        return self._check.state(sha) == "fixed" and not self._check.lacks_a_part(sha)
+
+    def _is_absent(self, sha: str) -> bool:
+        return self._check.state(sha) == "absent"
+
+    def _is_lacking(self, sha: str) -> bool:
+        return not self._is_absent(sha) and not self._is_fixed(sha)
 
     def _is_adapted_backport(self, commit: Commit) -> bool:
         picked = citations.cited(citations.PICKED, commit.message)
-        before = self._check.state(commit.parents[0]) if commit.parents else None
         is_trailer = any(map(self._fix.sha.startswith, picked))
-        return (is_trailer or before == "flawed") and "revert" not in commit.subject.lower()
+        is_likely = is_trailer or any(map(self._is_undone, commit.parents[:1]))
+        return is_likely and "revert" not in commit.subject.lower()
 
     def _turn(
-        self, sha: str, previous: str | None, state: State, was: Callable[[State], bool]
+        self, sha: str, previous: str | None, now: Test, after: Test | None = None
     ) -> str | None:
-        """The newest commit since `previous` that changed the code to this state."""
+        """The newest commit since `previous` that passes `now`, where its parents pass `after`.
+
+        By default they must only fail `now`.
+        """
         outside = filter(None, (previous, self._fix.sha))
         listing = self._repository.run(
             *("rev-list", "--stdin", "--topo-order", f"--max-count={_MOST_COMMITS_READ}", "--"),
@@ -98,9 +125,7 @@ class Timeline:
             stdin=git.lines([sha, *(f"^{other}" for other in outside)]),
         )
         for commit in read_headers(self._repository, listing.decode().split()):
-            if self._check.state(commit.sha) == state and self._all(commit.parents, was):
+            befores = (after(parent) if after else not now(parent) for parent in commit.parents)
+            if commit.parents and now(commit.sha) and all(befores):
                 return commit.sha
         return None
-
-    def _all(self, shas: Sequence[str], was: Callable[[State], bool]) -> bool:
-        return bool(shas) and all(was(self._check.state(sha)) for sha in shas)
