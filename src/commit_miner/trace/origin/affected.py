@@ -12,8 +12,10 @@ from commit_miner.trace.origin.graph import Graph
 from commit_miner.trace.origin.suspects import Suspect
 from commit_miner.trace.origin.timeline import Event, Timeline
 
-_CAUTION = 1.0
+_CAUTION = 2.0
 """What it costs to leave out all vulnerable releases, where an exactly right list gains 1."""
+_CLEAR_LEAD = 4
+"""A list that is this many times as likely as each longer one needs no caution."""
 _MOST_WEIGHED = 30
 _CLEAR = 0.99
 _LONGEST_GAP = 5
@@ -87,7 +89,10 @@ class ReachFinder:
         # "No release has it" is not to be believed while the last one shows the flawed code.
         latest = [sha for sha in shas if self._graph.holds(self._fix.sha, sha)][-1:]
         is_released = any(map(self._reads_flawed, latest)) and any(chances)
-        return best[max((own for own in chances if own or not is_released), key=worth)]
+        options = [own for own in chances if own or not is_released]
+        top = max(options, key=chances.__getitem__)
+        has_lead = all(chances[top] >= _CLEAR_LEAD * chances[own] for own in options if own - top)
+        return best[top if has_lead else max(options, key=worth)]
 
     def _holders(self, commit: str, shas: Sequence[str]) -> frozenset[str]:
         return frozenset(sha for sha in shas if self._graph.holds(sha, commit))
