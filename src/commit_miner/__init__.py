@@ -4,12 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from commit_miner.audit.results import audited_packages as audited_packages
+    from commit_miner.audit.start import audit_packages as audit_packages
     from commit_miner.errors import MinerError as MinerError
     from commit_miner.evaluation import evaluate as evaluate
     from commit_miner.judge.calls.blocking import check as check
     from commit_miner.judge.calls.blocking import classify as classify
     from commit_miner.judge.calls.blocking import score as score
     from commit_miner.judge.errors import JudgeError as JudgeError
+    from commit_miner.resuming import resume as resume
     from commit_miner.review.filters import Filters as Filters
     from commit_miner.review.records import Review as Review
     from commit_miner.scanning.dry_run import dry_run as dry_run
@@ -19,7 +22,6 @@ if TYPE_CHECKING:
     from commit_miner.scanning.saved import forget_scan as forget_scan
     from commit_miner.scanning.saved import list_scans as list_scans
     from commit_miner.scanning.saved import open_scan as open_scan
-    from commit_miner.scanning.start import resume as resume
     from commit_miner.scanning.start import scan as scan
     from commit_miner.scanning.start import scan_fleet as scan_fleet
     from commit_miner.scanning.verdicts import record_verdict as record_verdict
@@ -40,7 +42,10 @@ _HOMES = {
     "review.records": ("Review",),
     "scanning.saved": ("SavedScan", "forget_scan", "list_scans", "open_scan"),
     "scanning.loop": ("Scan",),
-    "scanning.start": ("resume", "scan", "scan_fleet"),
+    "scanning.start": ("scan", "scan_fleet"),
+    "resuming": ("resume",),
+    "audit.start": ("audit_packages",),
+    "audit.results": ("audited_packages",),
     "evaluation": ("evaluate",),
     "judge.errors": ("JudgeError",),
     "judge.calls.blocking": ("check", "classify", "score"),

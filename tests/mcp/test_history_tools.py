@@ -78,3 +78,31 @@ def test_reading_saved_scans_within_the_roots(repo, tmp_path):
         tail = server.call("history_commit", sha=fix, diff_offset=head["next_diff_offset"])
         assert (head["type"], head["cwes"]) == ("Security fix", ["CWE-79"])
         assert (head["diff"] + tail["diff"]).count("\n+line ") == 50
+
+
+def test_a_commit_is_read_by_its_tag_scanned_or_not(server, project):
+    old = project.commit("Old", {"a.py": "x = 1\n"})
+    project.git("tag", "v1.0", old)
+    project.git("tag", "v1.1", project.commit("New", {"a.py": "x = 2\n"}))
+    scan = server.call("history_scan", source=project.path.name, limit=1)["scan"]
+    assert server.call("history_commit", sha="v1.1")["scan"] == scan
+    unscanned = server.call("history_commit", sha="1.0")
+    assert (unscanned["sha"], unscanned["released_in"], "scan" in unscanned) == (old, "v1.0", False)
+    assert "+x = 1" in unscanned["diff"]
+    assert all(score == round(score, 3) for score in unscanned["probabilities"].values())
+
+
+def test_hints_name_tools_and_only_readers_are_read_only(server, project):
+    project.commit("Start")
+    server.call("history_scan", source=project.path.name)
+    hint = server.error("history_query", only=["nope"])["hint"]
+    assert "commit-miner" not in hint
+    readers = {tool.name for tool in server.tools() if tool.annotations.read_only_hint}
+    assert readers == {"jev_models", "history_scans", "history_query", "history_commit"}
+
+
+def test_a_list_may_come_as_a_json_string(server, project):
+    sha = project.commit("Start")
+    assert (
+        server.call("history_scan", source=project.path.name, commits=f'["{sha}"]')["commits"] == 1
+    )

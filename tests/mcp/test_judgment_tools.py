@@ -38,7 +38,7 @@ def test_the_listing_is_short_and_says_what_is_safe(server):
     assert len(",".join(listing)) < 11_900
     for tool in tools:
         assert tool.title and tool.output_schema
-        assert tool.annotations.read_only_hint and tool.annotations.idempotent_hint
+        assert tool.annotations.read_only_hint == (tool.name == "jev_models")  # The others spend.
     assert set(tools[0].input_schema["required"]) == {"state", "question", "options"}
 
 

@@ -15,6 +15,7 @@ from commit_miner.tuning import collect_seldom
 # name: (module and attribute, summary). A command's module loads only when it is run.
 COMMANDS = {
     "scan": ("scan:scan", "Classify a repository's commits and save the result."),
+    "audit": ("audit:audit", "List the security fixes that your dependencies lack."),
     "resume": ("scan:resume", "Finish a scan's failed and pending commits."),
     "list": ("saved:list_", "List saved scans."),
     "show": ("saved:show", "Show a saved scan, or one commit with its diff."),

@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from typing import NoReturn
 
 import click
 
@@ -12,6 +13,7 @@ from commit_miner.cli.output import Output
 from commit_miner.cli.progress import progress
 from commit_miner.errors import MinerError
 from commit_miner.report import write_report
+from commit_miner.report.style import Style
 from commit_miner.report.summary import summary
 from commit_miner.report.text import cost, count
 from commit_miner.review.filters import Filters
@@ -26,27 +28,20 @@ _MATCHES_NAMED = 10
 
 
 def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | None) -> None:
-    stopped: MinerError | None = None
-    with _patient_interrupt() as is_interrupted:
-        try:
-            _work(scan, is_interrupted)
-        except MinerError as error:
-            stopped = error
-    resume = f"`{console.program()} resume {scan.id[:8]}`"
-    if is_interrupted():
-        console.notice(f"Interrupted. Finished reviews are saved; {resume} does the rest.")
-        raise click.exceptions.Exit(INTERRUPTED)
-    for source in scan.new_watches:
-        console.notice(f"{source} has no earlier --new run, so this one starts its watch.")
+    stopped = work(scan)
     saved = scan.saved()
     tripped = saved.tripping(fail_on, filters.min_probability) if fail_on else []
+
+    def closing_view(style: Style) -> Iterable[str]:
+        return summary(saved, filters, style, console.program())
+
     try:
         if stopped:
             with suppress(MinerError):  # What stopped the scan is the news, not what follows.
                 if output:
-                    _present(saved, filters, output)
-            raise MinerError(str(stopped), f"{stopped.hint} Then {resume} does the rest.".strip())
-        is_delivered = _present(saved, filters, output)
+                    present(saved, filters, output, closing_view)
+            stop(scan, stopped)
+        is_delivered = present(saved, filters, output, closing_view)
     finally:
         if fail_on and tripped:
             _announce(saved, tripped, fail_on)
@@ -54,6 +49,30 @@ def run(scan: Scan, filters: Filters, output: Output | None, fail_on: Filters | 
         scan.mark_reported(but=_hidden_fixes(saved, filters) - {entry.sha for entry in tripped})
     is_finished = saved.info.status == "completed"
     raise click.exceptions.Exit(UNFINISHED if not is_finished else MATCHED if tripped else 0)
+
+
+def work(scan: Scan) -> MinerError | None:
+    """Do the scan with a progress line, and return what stopped it, if anything. Ctrl+C exits."""
+    stopped = None
+    with _patient_interrupt() as is_interrupted:
+        try:
+            _work(scan, is_interrupted)
+        except MinerError as error:
+            stopped = error
+    if is_interrupted():
+        console.notice(f"Interrupted. Finished reviews are saved; {_resume(scan)} does the rest.")
+        raise click.exceptions.Exit(INTERRUPTED)
+    for source in scan.new_watches:
+        console.notice(f"{source} has no earlier --new run, so this one starts its watch.")
+    return stopped
+
+
+def stop(scan: Scan, error: MinerError) -> NoReturn:
+    raise MinerError(str(error), f"{error.hint} Then {_resume(scan)} does the rest.".strip())
+
+
+def _resume(scan: Scan) -> str:
+    return f"`{console.program()} resume {scan.id[:8]}`"
 
 
 def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
@@ -75,8 +94,15 @@ def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
                 return
 
 
-def _present(saved: SavedScan, filters: Filters, output: Output | None) -> bool:
-    """Whether all of the result was written. A reader that stops early is no error."""
+def present(
+    saved: SavedScan,
+    filters: Filters,
+    output: Output | None,
+    view: Callable[[Style], Iterable[str]],
+) -> bool:
+    """Write the report and the closing `view`, and say whether the result got out whole.
+
+    A reader that stops early is no error."""
     is_whole = False
     with suppress(BrokenPipeError):
         if output:
@@ -85,7 +111,7 @@ def _present(saved: SavedScan, filters: Filters, output: Output | None) -> bool:
             is_whole = True
     stream = sys.stderr if output and output.path is None else sys.stdout
     with suppress(BrokenPipeError):
-        console.show(summary(saved, filters, console.style(stream), console.program()), stream)
+        console.show(view(console.style(stream)), stream)
         is_whole = is_whole or not output
     if output and output.path:
         console.notice(f"Wrote {output.path}")

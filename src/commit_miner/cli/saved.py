@@ -41,6 +41,12 @@ def show(id: str, commit: str | None, filters: Filters) -> None:
             review = scan.review(commit, filters)
             console.show(detail(review, scan.evidence(review), scan.link(review), style))
             return
+        if scan.packages:
+            from commit_miner.audit.results import audited_packages
+            from commit_miner.report.audit.wording import details
+
+            console.show(details(audited_packages(scan, filters), style))
+            return
         matched = 0
 
         def cards() -> Iterator[str]:
@@ -65,7 +71,7 @@ def export(id: str, filters: Filters, output: Output | None) -> None:
         scan.check(filters)
         with output.open() as out:
             write_report(output.format, scan, filters, out)
-        if filters:
+        if filters and not scan.packages:
             matched = sum(1 for _ in scan.entries(filters))
             console.notice(hidden(scan, filters, matched))
     if output.path:

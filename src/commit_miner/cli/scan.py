@@ -1,9 +1,10 @@
 """`scan` and `resume`."""
 
-from typing import Any
+from typing import Any, cast
 
 import click
 
+from commit_miner import resuming
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
 from commit_miner.cli.running import run
@@ -82,8 +83,12 @@ def resume(
     The scan's cost cap counts all its runs together; --max-cost sets a new one.
     """
     wanted = [filters, fail_on or Filters()]
-    with scanning.resume(id, filters=wanted, data_dir=console.data_dir(), **spending) as resumed:
+    with resuming.resume(id, filters=wanted, data_dir=console.data_dir(), **spending) as resumed:
         console.notice(f"Resuming {resumed.before.info.source} with {resumed.engine.description}")
+        if resumed.before.packages:
+            from commit_miner.cli import audit
+
+            audit.run(cast(Any, resumed), filters, output, fail_on)
         run(resumed, filters, output, fail_on)
 
 

@@ -87,8 +87,9 @@ class QueryArguments(Arguments):
 
 
 class CommitArguments(Arguments):
-    sha: str = Field(min_length=1, description="A commit's id, or a unique prefix of it.")
+    sha: str = Field(min_length=1, description="A commit's id, a prefix of it, or a tag.")
     scan: ScanId = "latest"
+    source: str | None = Field(None, description="Its repository, if the scan does not hold it.")
     diff_chars: int = Field(6000, ge=0, le=100_000, description="How much of the diff to return.")
     diff_offset: int = Field(0, ge=0, description="From next_diff_offset, to read on.")
 
@@ -127,7 +128,9 @@ async def _commit(args: CommitArguments, call: Call) -> Json:
     from commit_miner.mcp.scans import one_commit
 
     return await call.in_thread(
-        lambda _: one_commit(call, args.scan, args.sha, args.diff_offset, args.diff_chars)
+        lambda _: one_commit(
+            call, args.scan, args.source, args.sha, args.diff_offset, args.diff_chars
+        )
     )
 
 
@@ -144,7 +147,6 @@ TOOLS = (
         ScanArguments,
         _scan,
         record(scan=STRING, status=STRING, types=OBJECT, security_fixes=array(OBJECT)),
-        read_only=False,
     ),
     Tool(
         "history_scans",
@@ -154,6 +156,7 @@ TOOLS = (
         ListArguments,
         _scans,
         record(_NEXT, scans=array(OBJECT), total=INTEGER),
+        read_only=True,
         open_world=False,
     ),
     Tool(
@@ -165,18 +168,20 @@ TOOLS = (
         QueryArguments,
         _query,
         record(_NEXT, scan=STRING, commits=array(OBJECT), total=INTEGER, unreviewed=INTEGER),
+        read_only=True,
         open_world=False,
     ),
     Tool(
         "history_commit",
         "Read one commit's review",
-        "Read one scanned commit: message, scores, files and a page of its diff, with credentials"
-        " masked. Use it to verify a row from history_query before reporting it.",
+        "Read one commit, scanned or not: message, scores, files and a page of its diff, with"
+        " credentials masked. Use it to verify a row from history_query before reporting it.",
         CommitArguments,
         _commit,
         record(
             {"diff": STRING, "next_diff_offset": INTEGER}, sha=STRING, type=STRING, message=STRING
         ),
+        read_only=True,
         open_world=False,
     ),
 )

@@ -74,9 +74,13 @@ class Roots:
             raise _refusal(f"The repository of {text} lies outside the file roots", _WIDEN)
         return str(top)
 
+    def path(self, text: str) -> Path:
+        """A file or folder within the roots, with links resolved."""
+        return self._confined(text)[1]
+
     def allows(self, source: str) -> bool:
         """Whether a saved scan of `source` may be shown."""
-        return _is_https(source) or self._holds(Path(source))
+        return _is_https(source) or source.startswith("pkg:") or self._holds(Path(source))
 
     def _confined(self, path: str) -> tuple[Path, Path]:
         """The path as typed and with links resolved. Nothing outside is looked at first."""

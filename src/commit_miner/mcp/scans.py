@@ -2,22 +2,25 @@
 
 import heapq
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import cache
 from typing import Any, TypeVar
 
 from commit_miner.errors import MinerError
+from commit_miner.history import Source
 from commit_miner.mcp.errors import describe
 from commit_miner.mcp.tool import Call, Failed, Json, Step
 from commit_miner.report.jsonl import record
 from commit_miner.report.text import printable_path
 from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import security_order, without_twins
-from commit_miner.review.records import Entry, Review
+from commit_miner.review.records import Entry, Review, Section
 from commit_miner.scanning.options import Options
-from commit_miner.scanning.saved import SavedScan, list_scans
+from commit_miner.scanning.saved import NotInScan, SavedScan, list_scans
 from commit_miner.scanning.start import scan
+from commit_miner.scanning.unsaved import review_unsaved
 from commit_miner.store import Database, ScanInfo
+from commit_miner.store.database import folders
 from commit_miner.store.scans import NoSuchScan
 
 T = TypeVar("T")
@@ -57,7 +60,7 @@ def run_scan(source: str, options: Mapping[str, Any], call: Call, step: Step) ->
 
 
 def list_page(call: Call, offset: int, limit: int) -> Json:
-    page, paging = _page(_visible(call), offset, limit)
+    page, paging = page_of(_visible(call), offset, limit)
     return {"scans": list(map(_summary, page)), **paging}
 
 
@@ -69,23 +72,20 @@ def query_page(
         entries: Iterable[Entry] = (e for e in saved.entries(filters) if allows(e.source))
         if ranked:
             entries = without_twins(sorted(entries, key=security_order))
-        page, paging = _page(entries, offset, limit)
+        page, paging = page_of(entries, offset, limit)
         unreviewed = saved.info.total - saved.info.classified
         rows = list(map(_row, saved.reviews_of(page, filters.min_probability)))
         return {"scan": saved.info.id, "commits": rows, **paging, "unreviewed": unreviewed}
 
 
-def one_commit(call: Call, id_: str, sha: str, diff_offset: int, diff_chars: int) -> Json:
-    with _open(call, id_) as saved:
-        review = saved.review(sha)
-        if not call.roots.allows(review.source):
-            raise _hidden(sha)
-        sections, link = saved.evidence(review), saved.link(review)
-        full = record(review, saved.options.engine)
+def one_commit(
+    call: Call, id_: str, source: str | None, name: str, diff_offset: int, diff_chars: int
+) -> Json:
+    review, sections, about = _look_at(call, id_, source, name)
+    full = record(review, about.pop("engine"))
     likeliest = heapq.nlargest(_SCORES, review.probabilities, key=review.probabilities.__getitem__)
     details = full | {
-        "scan": saved.info.id,
-        "link": link,
+        **about,
         "probabilities": _scores(review, (*_HEADLINE, *likeliest)),
         "files": [
             f"{file.path} +{file.added} -{file.removed}"
@@ -97,13 +97,44 @@ def one_commit(call: Call, id_: str, sha: str, diff_offset: int, diff_chars: int
     if review.explanation:
         details["explanation_by"] = "a language model, which the commit's own text could sway"
     del details["left_out"], details["subject"]
-    result = _without_blanks(details) | {"message": _clipped(review.message, _MESSAGE_CHARS)}
+    result = without_blanks(details) | {"message": _clipped(review.message, _MESSAGE_CHARS)}
     if sections is None:
         return result | {"diff_unavailable": "It was not saved, and the repository is gone."}
     diff = "".join(f"--- {s.path or 'message'}\n{s.text.removesuffix(chr(10))}\n" for s in sections)
     end = diff_offset + diff_chars
     rest = {"next_diff_offset": end} if end < len(diff) else {}
     return result | {"diff": diff[diff_offset:end], **rest}
+
+
+def _look_at(
+    call: Call, id_: str, source: str | None, name: str
+) -> tuple[Review, list[Section] | None, Json]:
+    """The scan's review of a commit, or else the embedded model's, which is not saved."""
+    with ExitStack() as stack:
+        saved = stack.enter_context(_open(call, id_)) if id_ != "latest" or _visible(call) else None
+        review = saved and _held(saved, name)
+        if not review:
+            where = source or (saved.info.source if saved else ".")
+            origin = Source.parse(call.roots.source(where))
+            clones = folders(call.data_dir)[1]
+            if origin.url and not origin.is_cloned(clones):
+                raise MinerError(f"{origin.name} has not been fetched", "history_scan fetches it.")
+            repository = origin.open(clones, refresh=False)
+            sha = repository.resolve(name)
+            if not (review := saved and _held(saved, sha)):
+                return *review_unsaved(origin, repository, sha), {"engine": "local"}
+        assert saved
+        if not call.roots.allows(review.source):
+            raise _hidden(name)
+        about = {"scan": saved.info.id, "link": saved.link(review), "engine": saved.options.engine}
+        return review, saved.evidence(review), about
+
+
+def _held(saved: SavedScan, prefix: str) -> Review | None:
+    try:
+        return saved.review(prefix)
+    except NotInScan:
+        return None
 
 
 def _visible(call: Call) -> list[ScanInfo]:
@@ -124,7 +155,7 @@ def _hidden(name: str) -> MinerError:
     )
 
 
-def _page(entries: Iterable[T], offset: int, limit: int) -> tuple[list[T], Json]:
+def page_of(entries: Iterable[T], offset: int, limit: int) -> tuple[list[T], Json]:
     page, total = [], 0
     for total, entry in enumerate(entries, 1):
         if offset < total <= offset + limit:
@@ -162,16 +193,16 @@ def _row(review: Review) -> Json:
         "verdict": review.decision,
         "reverted_by": None if review.relanded_by else review.reverted_by,
     }
-    return _without_blanks(row) | _scores(review, _HEADLINE)
+    return without_blanks(row) | _scores(review, _HEADLINE)
 
 
 def _scores(review: Review, ids: Iterable[str]) -> dict[str, float]:
-    return {id_: round(review.probabilities[id_], 3) for id_ in ids if id_ in review.probabilities}
+    return {id_: review.probabilities[id_] for id_ in ids if id_ in review.probabilities}
 
 
 def _clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
 
 
-def _without_blanks(fields: Json) -> Json:
+def without_blanks(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value}

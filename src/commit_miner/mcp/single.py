@@ -167,4 +167,5 @@ MODELS = Tool(
         active_model=STRING,
         models=array(record(name=STRING, description=STRING, release_date=STRING)),
     ),
+    read_only=True,
 )

@@ -127,5 +127,6 @@ class Tool(Generic[A]):
     run: Callable[[A, Call], Awaitable[Json]]
     output: Mapping[str, Any]
     """The result's JSON Schema; `schema.record` writes one."""
-    read_only: bool = True
+    read_only: bool = False
+    """It saves, clones and spends nothing."""
     open_world: bool = True

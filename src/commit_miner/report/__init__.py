@@ -12,4 +12,7 @@ FORMATS = {"html": "html", "csv": "csv", "jsonl": "jsonl", "md": "markdown"}
 
 def write_report(format: str, scan: "SavedScan", filters: "Filters", out: TextIO) -> None:
     """Write one of `FORMATS` to a UTF-8 stream that was opened with `newline=""`."""
-    import_module(f"{__name__}.{FORMATS[format]}").write(scan, filters, out)
+    if scan.packages:
+        import_module(f"{__name__}.audit.documents").write(format, scan, filters, out)
+    else:
+        import_module(f"{__name__}.{FORMATS[format]}").write(scan, filters, out)

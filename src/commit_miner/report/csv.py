@@ -12,38 +12,38 @@ from commit_miner.scanning.saved import SavedScan
 
 
 def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:
-    _table(("Commit", "Message", "Type", "CWE", "Date"), map(_row, scan.reviews(filters)), out)
+    write_table(("Commit", "Message", "Type", "CWE", "Date"), map(_row, scan.reviews(filters)), out)
 
 
 def write_verdicts(verdicts: Iterable[Verdict], out: TextIO) -> None:
     rows = (
         (
-            *(_inert(v.repo), v.sha, "1" if v.decision == "confirm" else "0", v.cwe or ""),
-            *(_inert(v.note), _inert(v.by), v.at),
+            *(inert_cell(v.repo), v.sha, "1" if v.decision == "confirm" else "0", v.cwe or ""),
+            *(inert_cell(v.note), inert_cell(v.by), v.at),
         )
         for v in verdicts
     )
-    _table(("repo", "sha", "label", "cwe", "note", "by", "at"), rows, out)
+    write_table(("repo", "sha", "label", "cwe", "note", "by", "at"), rows, out)
 
 
 def _row(review: Review) -> Sequence[str]:
     cwes = "Unresolved" if review.type == SECURITY_REVIEW else "; ".join(review.cwes)
     return (
         review.sha,
-        _inert(review.subject if review.status != "pending" else review.headline),
+        inert_cell(review.subject if review.status != "pending" else review.headline),
         review.type,
         cwes,
         review.date,
     )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], out: TextIO) -> None:
+def write_table(header: Sequence[str], rows: Iterable[Sequence[str]], out: TextIO) -> None:
     writer = csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\r\n")
     writer.writerow(header)
     writer.writerows(rows)
 
 
-def _inert(text: str) -> str:
+def inert_cell(text: str) -> str:
     """A leading quote keeps a spreadsheet from running the cell as a formula."""
     cell = clean(text)
     is_formula = text.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))

@@ -29,7 +29,7 @@ def printable_path(path: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    plural = noun + ("es" if noun.endswith("x") else "s")
+    plural = re.sub(r"(?<=r)y$", "ie", noun) + ("es" if noun.endswith("x") else "s")
     return f"{number:,} {noun if number == 1 else plural}"
 
 

@@ -84,9 +84,13 @@ class Filters:
         if review.verdict is None:
             return self.matches(review)
         if review.verdict.decision == "confirm":
-            called = {"security_fix", *_ids(review.verdict.cwe or "")}
-            return self.matches(review) or not called.isdisjoint(self._only_ids)
+            return self.matches(review) or self.wants_flaw([review.verdict.cwe or ""])
         return self._passes(review, set(review.labels) - SECURITY_IDS)
+
+    def wants_flaw(self, cwes: Iterable[str]) -> bool:
+        """Whether `only` and `cwes` keep a flaw that is known without any score."""
+        ids = {"security_fix", *map(_id, cwes)}
+        return all(not wanted or wanted & ids for wanted in (self._only_ids, self._cwe_ids))
 
     def _passes(self, review: Review | Entry, labels: Collection[str]) -> bool:
         decision = review.verdict.decision if review.verdict else "none"

@@ -23,12 +23,14 @@ class Options(Selection, EngineOptions):
     """Whom `new` reports to. Each watcher is told of every commit."""
     advisories: str | None = None
     """A folder of OSV records, which say what has been announced."""
+    mirrors: tuple[str, ...] = ()
+    """For an audit, indexes that only copy a public one."""
     threshold: float | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("commits", "paths", "include", "exclude"):
+        for name in ("commits", "paths", "include", "exclude", "mirrors"):
             if (values := getattr(self, name)) is not None:
                 self._set(name, (values,) if isinstance(values, str) else tuple(values))
         if self.advisories is not None:

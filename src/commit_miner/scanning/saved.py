@@ -16,10 +16,14 @@ from commit_miner.review.labels import TYPES
 from commit_miner.review.ranking import rank, security_order
 from commit_miner.review.records import Entry, Review, Section
 from commit_miner.scanning.options import Options
-from commit_miner.store import Database, Entries, Reviews, ScanInfo, Scans
+from commit_miner.store import Database, Entries, Packages, Reviews, ScanInfo, Scans
 
 DataDir = str | os.PathLike[str] | None
 EVERYTHING = Filters()
+
+
+class NotInScan(MinerError):
+    """The scan holds no such commit."""
 
 
 def list_scans(*, data_dir: DataDir = None) -> list[ScanInfo]:
@@ -54,6 +58,8 @@ class SavedScan:
             self.options = Options(**self.info.options)
         self._reviews = Reviews(database, self.info.key)
         self._entries = Entries(database, self.info.key)
+        self.packages = Packages(database, self.info.key)
+        """Empty unless it is an audit: `audited_packages` reads them."""
         self._totals: dict[float, Counter[str]] = {}
 
     def __enter__(self) -> Self:
@@ -106,7 +112,7 @@ class SavedScan:
                 return review
             case []:
                 passing = f" and passes {filters}" if filters else ""
-                raise MinerError(
+                raise NotInScan(
                     f"No commit of this scan starts with {prefix!r}{passing}",
                     f"`commit-miner show {self.info.id[:8]}` lists its commits.",
                 )

@@ -1,9 +1,9 @@
-"""Starting a scan of one repository or many, and taking up a saved one."""
+"""Starting a scan of one repository or many."""
 
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,12 @@ from commit_miner.errors import MinerError
 from commit_miner.history import Source
 from commit_miner.review.filters import Filters
 from commit_miner.scanning.choosing import choose
-from commit_miner.scanning.fleet.cluster import Cluster
+from commit_miner.scanning.fleet.cluster import check_cluster
 from commit_miner.scanning.fleet.listing import Listed, parse_sources, read_sources
 from commit_miner.scanning.fleet.run import Fleet
 from commit_miner.scanning.loop import Scan, reuse_key
 from commit_miner.scanning.options import Options
-from commit_miner.scanning.saved import DataDir, SavedScan
+from commit_miner.scanning.saved import DataDir
 from commit_miner.scanning.watching import past_of
 from commit_miner.store import Answers, Database, Entries, Members, Scans, Watches
 
@@ -38,7 +38,7 @@ def scan(
     """
     origin, chosen = Source.parse(source), Options.for_scan(**options)
     database = Database(data_dir)
-    return start(database, origin, chosen, _engine(database, chosen, filters))
+    return start(database, origin, chosen, checked_engine(database, chosen, filters))
 
 
 def start(database: Database, source: Source, options: Options, engine: Engine) -> Scan:
@@ -73,7 +73,7 @@ def scan_fleet(
         raise MinerError("A fleet takes no named commits", "Use `scan` for those.")
     database = Database(data_dir)
     return start_fleet(
-        database, name, entries, chosen, _engine(database, chosen, filters), scheduler
+        database, name, entries, chosen, checked_engine(database, chosen, filters), scheduler
     )
 
 
@@ -85,8 +85,7 @@ def start_fleet(
     engine: Engine,
     scheduler: str | None,
 ) -> Fleet:
-    if scheduler and not engine.sends_code:
-        Cluster(scheduler).close()  # One that cannot be reached must leave no empty scan.
+    check_cluster(scheduler, engine)
     members, scans = defaultdict[str, list[Listed]](list), Scans(database)
     for entry in entries:
         members[entry.name].append(entry)
@@ -99,32 +98,8 @@ def start_fleet(
     return Fleet(database, id_, engine, scheduler, typed)
 
 
-def resume(
-    id: str = "latest",
-    *,
-    filters: Sequence[Filters] = (),
-    data_dir: DataDir = None,
-    max_cost: float | None = None,
-    workers: int | None = None,
-) -> Scan:
-    """Take up a saved scan's failed, partial and pending commits.
-
-    Its cost cap still holds, over all its runs together, unless `max_cost` sets another.
-    """
-    database = Database(data_dir)
-    saved = SavedScan(database, id)
-    options = replace(
-        saved.options,
-        workers=workers or saved.options.workers,
-        max_cost=saved.options.max_cost if max_cost is None else max_cost,
-    )
-    Scans(database).save_options(saved.info.id, asdict(options))
-    engine = _engine(database, options.after_spending(saved.info.usage), filters)
-    kind = Fleet if Members(database, saved.info.key).all() else Scan
-    return kind(database, saved.info.id, engine)
-
-
-def _engine(database: Database, options: Options, filters: Sequence[Filters]) -> Engine:
+def checked_engine(database: Database, options: Options, filters: Sequence[Filters]) -> Engine:
+    """The engine, once all that could refuse the scan has been checked."""
     if options.advisories:
         check_folder(options.advisories)
     engine = create_engine(options, Answers(database))

@@ -4,6 +4,7 @@ from commit_miner.store.answers import Answers
 from commit_miner.store.database import Database, StoreError
 from commit_miner.store.entries import Entries
 from commit_miner.store.members import Members
+from commit_miner.store.packages import Packages
 from commit_miner.store.reviews import Reviews
 from commit_miner.store.scans import ScanInfo, Scans
 from commit_miner.store.verdicts import Verdicts
@@ -14,6 +15,7 @@ __all__ = [
     "Database",
     "Entries",
     "Members",
+    "Packages",
     "Reviews",
     "ScanInfo",
     "Scans",

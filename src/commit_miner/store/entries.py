@@ -89,6 +89,20 @@ class Entries:
         sql = f"SELECT position, {_OUTLINE}, labels FROM {table} WHERE scan = ?{where}"
         return self._database.walk(self._entry, sql, [self._scan, *values])
 
+    def notable(self) -> Iterator[tuple[int, Entry, bool]]:
+        """Those of a fleet that are flagged, unfinished, judged by a person or name an advisory.
+
+        Each comes once for every repository that holds it, with whether its review is complete.
+        Its advisories are only those that it names itself.
+        """
+        outline = _OUTLINE.replace("advisories", "coalesce(named, '')")
+        sql = f"""SELECT holders.source, entries.status, position, {outline}, entries.labels
+            FROM entries JOIN holders USING (scan, sha) LEFT JOIN reviews ON reviews.key = review
+            WHERE scan = ? AND ({FLAGGED} OR entries.status != 'complete' OR named != ''
+                OR entries.sha IN (SELECT sha FROM verdicts)) ORDER BY position"""
+        rows = self._database.query(sql, [self._scan])
+        return ((row[0], self._entry(row[2:]), row[1] == "complete") for row in rows)
+
     def relabelled(self, threshold: float) -> Iterator[Entry]:
         """All of them, with the labels and Type that their scores give at another threshold."""
         sql = f"""SELECT position, {_OUTLINE}, scorer, scores, {encoding.LINES_READ} > 0

@@ -9,6 +9,7 @@ from commit_miner.store.database import Database
 
 # A URL is the same one with a trailing slash, or in another case.
 _NAME = "rtrim(iif(CAST({0} AS TEXT) LIKE 'http%', lower({0}), {0}), '/')"
+_LISTED = "SELECT ?2 AS name, value AS sha FROM json_each(?3)"
 
 
 class Watch(NamedTuple):
@@ -39,10 +40,14 @@ class Watches:
         """Remember where a watch starts. Call it before any work that could fail."""
         self._mark(
             "is_first",
-            "SELECT ?2 AS name, value AS sha FROM json_each(?3)",
+            _LISTED,
             os.fsencode(source),
             shas,
         )
+
+    def add(self, source: str, keys: Iterable[str]) -> None:
+        """Count these as reported."""
+        self._mark("is_reported", _LISTED, os.fsencode(source), keys)
 
     def mark_reported(self, scan: int, but: Iterable[str] = ()) -> None:
         """A scan's commits, for each source that holds them."""

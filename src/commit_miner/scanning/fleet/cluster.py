@@ -5,6 +5,7 @@ from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any, TypeVar
 
+from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
 from commit_miner.scanning.fleet.tasks import Task
 
@@ -12,6 +13,12 @@ AnyTask = TypeVar("AnyTask", bound=Task)
 Result = TypeVar("Result")
 
 _PATIENCE_SECONDS = 30
+
+
+def check_cluster(address: str | None, engine: Engine) -> None:
+    """One that cannot be reached must leave no empty scan."""
+    if address and not engine.sends_code:
+        Cluster(address).close()
 
 
 class Cluster:

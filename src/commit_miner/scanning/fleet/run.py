@@ -1,9 +1,9 @@
 """A fleet's scan: survey every repository, then review the commits that they hold between them."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
@@ -11,7 +11,7 @@ from commit_miner.history import Source
 from commit_miner.review.records import Review
 from commit_miner.scanning.fleet import tasks
 from commit_miner.scanning.fleet.cluster import Cluster
-from commit_miner.scanning.fleet.tasks import Failed, Part, Survey, Surveyed
+from commit_miner.scanning.fleet.tasks import Failed, Part, Survey, Surveyed, Task
 from commit_miner.scanning.loop import Scan
 from commit_miner.scanning.watching import past_of
 from commit_miner.store import Database, Members
@@ -21,6 +21,7 @@ from commit_miner.workers import spread
 
 _COMMITS_PER_PART = 4000  # Large, so that few machines clone each repository.
 
+T = TypeVar("T")
 Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]
 Batches = Generator[Mapping[int, Review], None, None]
 
@@ -43,7 +44,7 @@ class Fleet(Scan):
         self._members = Members(database, self.before.info.key)
         self._options = self.before.options
         self._scheduler = None if engine.sends_code else scheduler
-        self._typed = typed or {}  # Credentials in a URL live here alone.
+        self._typed = dict(typed or {})  # Credentials in a URL live here alone.
         self._names = {member.name: member.source for member in self._members.all()}
         self._surveyed = 0
 
@@ -61,11 +62,21 @@ class Fleet(Scan):
             anywhere: Spread = self._here
             if self._scheduler:
                 anywhere = stack.enter_context(closing(Cluster(self._scheduler))).spread
-            yield from self._survey(anywhere)
-            if self.engine.sends_code:
-                yield from self._review_here()
-            else:
-                yield from self._review(anywhere)
+            yield from self._stages(anywhere)
+
+    def _stages(self, anywhere: Spread) -> Batches:
+        yield from self._survey(anywhere)
+        yield from self._review_here() if self.engine.sends_code else self._review(anywhere)
+
+    def _placed(
+        self, anywhere: Spread, function: Callable[[Any], Iterable[T]], work: Sequence[Task]
+    ) -> Iterator[T | None]:
+        """A path means this machine's folder, whatever a cluster's worker has by that name."""
+        away = [replace(task, clones=None) for task in work if self._scheduler and task.source.url]
+        near = [task for task in work if not (self._scheduler and task.source.url)]
+        for place, share in ((self._here, near), (anywhere, away)):
+            with closing(place(function, share)) as results:
+                yield from results
 
     def _here(
         self, function: Callable[[Any], Any], work: Iterable[Any]
@@ -82,16 +93,11 @@ class Fleet(Scan):
                 surveys.append(self._survey_of(member))
             except MinerError as error:
                 found[member.name] = Surveyed(member.name, error=str(error))
-        # A path means this machine's folder, whatever a worker has by that name.
-        away = [replace(s, clones=None) for s in surveys if self._scheduler and s.source.url]
-        near = [s for s in surveys if not (self._scheduler and s.source.url)]
         waiting.reverse()
-        for place, work in ((self._here, near), (anywhere, away)):
-            with closing(place(tasks.survey, work)) as results:
-                for result in results:
-                    found.update({result.name: result} if result else {})
-                    self._record_in_order(waiting, found)
-                    yield {}
+        for result in self._placed(anywhere, tasks.survey, surveys):
+            found.update({result.name: result} if result else {})
+            self._record_in_order(waiting, found)
+            yield {}
         self._record_in_order(waiting, found)
 
     def _survey_of(self, member: Member) -> Survey:
@@ -110,12 +116,15 @@ class Fleet(Scan):
                 self._members.set_error(member.source, result.error)
                 continue
             with self._database.transaction():
-                self._scans.source_key(member.name, result.web_url)
-                self._watches.begin(member.name, result.watch_starts_with)
-                own = self._members.claim(member.source, result.shas)
-                self.done += self._entries.add_pending(member.source, own, self._reuse_key)
-                self.total += len(own)
-                self._save_surroundings(member.source, result.surroundings)
+                self._record(member, result)
+
+    def _record(self, member: Member, result: Surveyed) -> None:
+        self._scans.source_key(member.name, result.web_url)
+        self._watches.begin(member.name, result.watch_starts_with)
+        own = self._members.claim(member.source, result.shas)
+        self.done += self._entries.add_pending(member.source, own, self._reuse_key)
+        self.total += len(own)
+        self._save_surroundings(member.source, result.surroundings)
 
     def _review(self, anywhere: Spread) -> Batches:
         parts = self._parts(_COMMITS_PER_PART)
@@ -136,7 +145,7 @@ class Fleet(Scan):
         for part in self._parts(None):
             source = self._names[part.source.name]
             try:
-                repository = tasks.open_holding(part)
+                repository = tasks.open_holding(part, list(part.positions))
             except MinerError as error:
                 self._members.set_error(source, str(error))
                 continue

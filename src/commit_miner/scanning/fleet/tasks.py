@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from commit_miner.engines.factory import create_engine
 from commit_miner.errors import MinerError
@@ -36,6 +36,8 @@ class Surveyed(NamedTuple):
     web_url: str | None = None
     watch_starts_with: Sequence[str] = ()
     error: str | None = None
+    details: Any = None
+    """What another kind of survey has to add."""
 
 
 @dataclass(frozen=True)
@@ -84,20 +86,19 @@ def review(part: Part) -> Iterator[Done | Failed]:
         raise MinerError("A worker has another model", "Install one release on every machine.")
     left = dict(part.positions)
     try:
-        for batch in engine.review(part.options.job(open_holding(part), list(left))):
+        for batch in engine.review(part.options.job(open_holding(part, list(left)), list(left))):
             yield {left.pop(review.sha): review for review in batch}
     except (MinerError, OSError) as error:
         yield Failed(replace(part, positions=left), str(error))
 
 
-def open_holding(part: Part) -> Repository:
-    """This machine's copy of the repository, fetched if it lacks the part's commits."""
-    shas = list(part.positions)
+def open_holding(task: Task, shas: Sequence[str]) -> Repository:
+    """This machine's copy of the repository, fetched if it lacks these commits."""
     with suppress(MinerError):
-        repository = part.source.open(part.cache, refresh=False)
-        is_whole = not part.source.url or repository.cut_off.isdisjoint(shas)
+        repository = task.source.open(task.cache, refresh=False)
+        is_whole = not task.source.url or repository.cut_off.isdisjoint(shas)
         if is_whole and all(repository.find_commits(shas)):
             return repository
-    if not part.source.url and not part.clones:
-        raise MinerError(f"This worker cannot see {part.source.name}")
-    return part.source.open(part.cache)
+    if not task.source.url and not task.clones:
+        raise MinerError(f"This worker cannot see {task.source.name}")
+    return task.source.open(task.cache)

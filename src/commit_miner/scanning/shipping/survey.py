@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from commit_miner.advisories.folder import read_folder
 from commit_miner.history import Repository, git
-from commit_miner.history.releases import Releases
+from commit_miner.history.releases import Release, Releases
 from commit_miner.review.records import Review, Shipping
 from commit_miner.scanning.shipping.announcements import Announcement, described, in_changelogs
 from commit_miner.scanning.shipping.twins import WINDOW, Twins, find_twins
@@ -22,19 +22,21 @@ def shipping_of(
     *,
     beside: Sequence[str] = (),
     records: str | None = None,
+    announced: Sequence[Announcement] = (),
     releases: Releases | None = None,
+    among: Sequence[Release] | None = None,
 ) -> dict[str, Shipping]:
     """Of those of `shas`, newest first, of which there is something to say.
 
     Twins are looked for in their history, and in that of the commits `beside`. `records` is a
-    folder of advisories.
+    folder of advisories, and `announced` are more of them. `among` narrows the `releases`.
     """
     if not shas:
         return {}
     releases = Releases(repository) if releases is None else releases
     tips, oldest = _outline(repository, shas)
     groups = find_twins(repository, set(shas), [*tips, *beside], oldest - WINDOW)
-    first = releases.first_holding([*shas, *(sha for group in groups for sha in group.shas)])
+    first = releases.first_holding([*shas, *(sha for group in groups for sha in group.shas)], among)
     released_in = {sha: first[sha].tag if sha in first else None for sha in shas}
 
     ids = defaultdict[str, list[str]](list)
@@ -44,6 +46,7 @@ def shipping_of(
         for tip in dict.fromkeys(filter(None, (head, *tips[:1])))
         for one in in_changelogs(repository, tip, releases)
     ]
+    announcements += announced
     announcements += _in_records(repository, records, shas, releases) if records else ()
     in_reach = {sha: first[sha].tag if sha in first else None for g in groups for sha in g.shas}
     for one, commits in described(repository, announcements, in_reach | released_in):

@@ -1,0 +1,1 @@
+"""What is asked of other hosts: a package's repository, and its advisories."""

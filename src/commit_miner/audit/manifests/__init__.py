@@ -1,0 +1,1 @@
+"""Reading lockfiles and SBOMs: a module for each family of formats."""

@@ -1,0 +1,1 @@
+"""An audit on a terminal, and in each output format."""
