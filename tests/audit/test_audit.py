@@ -212,3 +212,9 @@ def test_an_agent_can_audit_within_the_roots(shop, web, tmp_path):
         assert "+    if (len" in server.call("history_commit", sha=shop.tail)["diff"]
         for target in ("other.txt", "..", f"pkg:generic/x@1?vcs_url={shop.path}"):
             assert server.error("history_audit", targets=[target])["kind"] == "file_access"
+
+
+def test_a_language_model_explains_the_fixes(shop, audit, chat):
+    chat.reply = lambda _: {"probability": 0.95, "explanation": "It overflowed."}
+    [row] = audit("pkg:pypi/shop@1.0", "--llm", "reader", "--cascade-share", 1)
+    assert {fix["explanation"] for fix in row["fixes"]} == {"It overflowed."}
