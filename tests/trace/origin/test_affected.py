@@ -78,6 +78,18 @@ def test_a_backport_to_another_path_counts_and_one_with_the_same_subject_does_no
     assert origin_of(repo, second).affected == ("v1.0", "v1.0.1", "v2.0")
 
 
+@pytest.mark.parametrize(
+    ("message", "is_backport"),
+    [("Port the fix for CVE-2026-1234", True), ("Backport (#77)", True), ("Fix the log", False)],
+)
+def test_a_reworded_backport_counts_only_if_it_names_the_fix(repo, flaw, message, is_backport):
+    start_branch(repo, "stable", flaw)
+    fix = release(repo, "v2.0", {"parser.c": FIXED}, "Fix (#77)\n\nThis is CVE-2026-1234.")
+    reworded = FLAWED.replace("memcpy", "copy_bounded_v1")
+    release(repo, "v1.1.1", {"parser.c": reworded}, message, branch="stable")
+    assert origin_of(repo, fix).affected == (("v1.1",) if is_backport else ("v1.1", "v1.1.1"))
+
+
 def test_half_a_backport_is_no_fix_whatever_its_message_says(repo):
     start_branch(repo, "stable", release(repo, "v1.0", {"parser.c": parser()}))
     fix = release(repo, "v2.0", {"parser.c": parser(63, 63)})

@@ -3,25 +3,33 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from commit_miner.advisories.ids import find_ids
 from commit_miner.history import Commit, Repository, citations, git, read_commits, read_headers
 from commit_miner.history.presence import Objects
 from commit_miner.trace.origin.content import ContentCheck
 from commit_miner.trace.origin.graph import Graph
 
-_PULL_NUMBER = re.compile(r"\s*\(#\d+\)")
+_PULL_NUMBER = re.compile(r"\(#\d{1,9}\)")
 _MOST_MENTIONS = 100
+_TELLING_WORDS = 3  # "Fix typo" recurs without being the same change.
 
 
 def find_mentions(repository: Repository, commit: Commit, revisions: Iterable[str]) -> list[str]:
-    """The commits in `revisions` that give a commit's id or repeat its subject, newest first.
+    """The commits in `revisions` that point at a commit, as its backports and reverts usually do.
 
-    Its backports and its reverts usually do.
+    They give its id, subject, pull request or advisory. The newest come first.
     """
-    texts = (commit.sha[:7], _PULL_NUMBER.sub("", commit.subject[:100]).strip())
+    subject = _PULL_NUMBER.sub("", commit.subject[:100]).strip()
+    texts = [
+        commit.sha[:7],
+        *[subject] * (len(subject.split()) >= _TELLING_WORDS),
+        *_PULL_NUMBER.findall(commit.subject)[:2],
+        *find_ids(commit.message)[:4],
+    ]
     listing = repository.run(
         *("rev-list", "--stdin", "--fixed-strings", "--regexp-ignore-case"),
         f"--max-count={_MOST_MENTIONS}",
-        *(f"--grep={text}" for text in texts if text and text.isprintable()),
+        *(f"--grep={text}" for text in texts if text.isprintable()),
         stdin=git.lines(revisions),
     )
     return [sha for sha in listing.decode().split() if sha != commit.sha]
