@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from commit_miner.scanning.verdicts import record_verdict as record_verdict
     from commit_miner.trace.find.run import find_fix as find_fix
     from commit_miner.trace.find.run import find_fixes as find_fixes
+    from commit_miner.trace.missing.quilt import write_patches as write_patches
     from commit_miner.trace.missing.run import missing_fixes as missing_fixes
     from commit_miner.trace.origin.osv import draft_record as draft_record
     from commit_miner.trace.origin.run import trace_origin as trace_origin
@@ -50,6 +51,7 @@ _HOMES = {
     "judge.errors": ("JudgeError",),
     "judge.calls.blocking": ("check", "classify", "score"),
     "trace.find.run": ("find_fix", "find_fixes"),
+    "trace.missing.quilt": ("write_patches",),
     "trace.missing.run": ("missing_fixes",),
     "trace.origin.run": ("trace_origin",),
     "trace.origin.osv": ("draft_record",),

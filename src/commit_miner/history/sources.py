@@ -84,5 +84,10 @@ def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text)
 
 
+def commit_url(project: str, sha: str) -> str:
+    """A commit's page, given its project's page on a forge."""
+    return f"{project}/{'commits' if '//bitbucket.org/' in project else 'commit'}/{sha}"
+
+
 def _trimmed(url: str) -> str:
     return url.rstrip("/").removesuffix(".git")

@@ -10,6 +10,7 @@ from typing import Self
 from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source, read_commits
 from commit_miner.history.clones import Clone
+from commit_miner.history.sources import commit_url
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import TYPES
@@ -170,7 +171,7 @@ class SavedScan:
         """The commit's page on its forge, if known."""
         if not (project := self.web_url(review.source)):
             return None
-        return f"{project}/{'commits' if '//bitbucket.org/' in project else 'commit'}/{review.sha}"
+        return commit_url(project, review.sha)
 
     def _relabelled(self, threshold: float) -> Iterator[Entry]:
         """Totals are nearly always wanted next, so they are counted on the way."""

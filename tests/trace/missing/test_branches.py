@@ -3,25 +3,8 @@ import pytest
 from commit_miner.errors import MinerError
 from commit_miner.trace.missing.run import missing_fixes
 from tests.repos import Repo
+from tests.trace.missing.shapes import CHECK, FIX, findings, stable
 from tests.trace.samples import filler, parser, reader, start_branch
-
-FIX = "Fix a heap buffer overflow in header parsing (CVE-2026-1234)"
-CHECK = ("--from", "main", "--in", "stable")
-
-
-@pytest.fixture
-def forked(repo):
-    start_branch(repo, "stable", repo.commit("Start", {"parser.c": parser(), "twin.c": parser()}))
-    return repo
-
-
-def stable(repo, message, files, **details):
-    return repo.commit(message, files, branch="stable", **details)
-
-
-def findings(repo, upstream="main", branch="stable", **options):
-    commits = missing_fixes(repo, upstream, branch, **options).commits
-    return {commit.finding.sha: commit.finding for commit in commits}
 
 
 def test_every_commit_is_listed_with_security_fixes_first(forked, rows):

@@ -59,8 +59,12 @@ class Edit:
 
     @property
     def is_minor(self) -> bool:
-        """It changes only comments, imports or brackets."""
+        """It changes only comments, imports, brackets or line breaks."""
         return not self._code
+
+    @property
+    def is_comment(self) -> bool:
+        return all(is_comment(line.written, self.file.path) for line in self.changed)
 
     @cached_property
     def added(self) -> list[int]:
@@ -117,6 +121,9 @@ class Edit:
 
     @cached_property
     def _code(self) -> list[int]:
+        old, new = (b"".join(x.key for x in self.changed if x.sign == sign) for sign in "-+")
+        if old == new and not is_indented(self.file.path):  # Only wrapped otherwise.
+            return []
         return [
             at
             for at, line in enumerate(self.changed, len(self.before))

@@ -11,9 +11,12 @@ from commit_miner.history.presence.reading import Reading, read_place
 from commit_miner.history.presence.text import Text
 from commit_miner.history.presence.trees import Tree
 
-_SAME_FUNCTION = 1.5
+_SAME_FUNCTION = 4
+"""What lying in a function of the same name adds to a place's rank: more than drift takes."""
 _CLOSE = 0.3
-"""Scores that differ by less than this do not say which place is the right one."""
+"""Ranks that differ by less than this do not say which place is the right one."""
+_CLOSE_ELSEWHERE = 2
+"""The same, when the best place is in a function of another name."""
 
 
 class Sighting(NamedTuple):
@@ -27,11 +30,18 @@ class Sighting(NamedTuple):
     found: tuple[bytes, ...]
     differing: tuple[Line, ...]
     function: bytes
+    is_namesake: bool
+    """Its function has the name of the edit's, or neither has a name."""
+
+    @property
+    def rank(self) -> float:
+        return self.score + _SAME_FUNCTION * bool(self.is_namesake and self.function)
 
     @property
     def is_clear(self) -> bool:
         """Enough was found that this is the edit's code, whatever file it is in."""
-        return self.share >= 0.9 or (self.score >= 2 and self.share >= 0.5) or self.score >= 3.5
+        score = min(self.rank, self.score + 1.5)
+        return self.share >= 0.9 or (score >= 2 and self.share >= 0.5) or score >= 3.5
 
 
 class Locator:
@@ -48,12 +58,13 @@ class Locator:
         best = _best(self._sightings_in(tree, homes))
         for paths in self._candidates(tree, homes, best):
             others = self._sightings_in(tree, (path for path in paths if path not in homes))
-            other = _best([seen for seen in others if seen.is_clear])
-            if other and (not best or other.score > best.score):
-                best, self._moved_to = other, other.path
-                if other.function == self._function:
+            clear = [seen for seen in others if seen.is_clear]
+            best = _best([*filter(None, [best]), *clear])
+            if best in clear:
+                self._moved_to = best.path
+                if best.is_namesake:
                     break
-        if best and not best.is_clear and best.function != self._function:
+        if best and not best.is_clear and not best.is_namesake:
             return best._replace(reading="unclear")
         return best
 
@@ -62,7 +73,7 @@ class Locator:
 
         def copies(where: Tree, other: Tree) -> list[Sighting]:
             own = (p for p in self._search(where) if p != fixed and p not in other.files)
-            places = ((path, self.places(where, path, with_twins=True)) for path in own)
+            places = ((path, self.places(where.text(path), path, with_twins=True)) for path in own)
             seen = (self._sight(path, found) for path, found in places)
             return [one for one in seen if one and self._is_flawed_copy(one)]
 
@@ -83,26 +94,29 @@ class Locator:
         others = (path for path, _ in tree.search([self._function], self.edit.file.path))
         return next((path for path in others if not defines(self._result, path)), None)
 
-    def places(self, tree: Tree, path: str, *, with_twins: bool = False) -> list[Place]:
+    def places(self, text: Text | None, path: str, *, with_twins: bool = False) -> list[Place]:
         """The places in a file that are most likely the edit's: one, unless there is a tie."""
-        text = tree.text(path)
-        for find in (exact_places, aligned_places) if text else ():
-            assert text
-            places = sorted(filter(_is_plausible, find(self.edit, text)), key=self._score)
+        if text is None:
+            return []
+        for find in (exact_places, aligned_places):
+            places = sorted(filter(_is_plausible, find(self.edit, text)), key=self._rank)
             best: list[Place] = []
-            while places and (not best or self._score(places[-1]) > self._score(best[0]) - _CLOSE):
+            while places and (not best or self._rank(places[-1]) > self._floor(best[0])):
                 place = places.pop()
                 if with_twins or not self._is_twin(place, path):
                     best.append(place)
-            if best:
-                return best
-        return []
+            if best and best[0].function == self._function:
+                break
+        return best
+
+    def _floor(self, best: Place) -> float:
+        return self._rank(best) - (_CLOSE if best.function == self._function else _CLOSE_ELSEWHERE)
 
     def _candidates(
         self, tree: Tree, homes: Sequence[str], at_home: Sighting | None
     ) -> Iterator[list[str]]:
         """Other files that may have the code, the cheap guesses first."""
-        if at_home and at_home.is_clear and at_home.function == self._function:
+        if at_home and at_home.is_clear and at_home.is_namesake:
             return
         if self._moved_to in tree.files:
             yield [self._moved_to]
@@ -116,28 +130,29 @@ class Locator:
         return [path for path, held in found if held >= min(2, len(keys)) and 5 * held >= len(keys)]
 
     def _is_flawed_copy(self, seen: Sighting) -> bool:
-        least = 0.5 if b"" != seen.function == self._function else 0.75
-        return seen.reading == "unmade" and seen.score >= 3 and seen.share >= least
+        least = 0.9 if not seen.function else 0.4 if seen.is_namesake else 0.55
+        return seen.reading == "unmade" and seen.rank >= 2.5 and seen.share >= least
 
     def _sightings_in(self, tree: Tree, paths: Iterable[str]) -> list[Sighting]:
         keys = [(path, tree.files[path]) for path in paths]
         for key in keys:
             if key not in self._sightings:
-                self._sightings[key] = self._sight(key[0], self.places(tree, key[0]))
+                self._sightings[key] = self._sight(key[0], self.places(tree.text(key[0]), key[0]))
         return list(filter(None, map(self._sightings.__getitem__, keys)))
 
     def _sight(self, path: str, places: Iterable[Place]) -> Sighting | None:
         return _best(
             [
                 Sighting(
-                    *(path, read_place(place), self._score(place), place.share, place.line),
+                    *(path, read_place(place), place.score, place.share, place.line),
                     *(place.found, place.differing, place.function),
+                    place.function == self._function,
                 )
                 for place in places
             ]
         )
 
-    def _score(self, place: Place) -> float:
+    def _rank(self, place: Place) -> float:
         return place.score + _SAME_FUNCTION * (b"" != place.function == self._function)
 
     def _is_twin(self, place: Place, path: str) -> bool:
@@ -156,6 +171,7 @@ class Locator:
         if is_namesake and own.function and place.is_exact and read_place(place) == "unmade":
             namesakes = [twin for twin in namesakes if twin.text is own.text]
         rivals = namesakes if is_namesake else twins
+        rivals = [rival for rival in rivals if rival.context > place.context - 1]
         return any(place.likeness(rival) > place.likeness(own) for rival in rivals)
 
     @cached_property
@@ -187,9 +203,11 @@ class Locator:
 
 def _best(sightings: Sequence[Sighting]) -> Sighting | None:
     """Among those that are about as good, the one that says least for the tree."""
-    top = max((seen.score for seen in sightings), default=0)
-    close = (seen for seen in sightings if seen.score >= top - _CLOSE)
-    return max(close, key=lambda seen: get_args(Reading).index(seen.reading), default=None)
+    if not (top := max(sightings, key=lambda seen: seen.rank, default=None)):
+        return None
+    floor = top.rank - (_CLOSE if top.is_namesake else _CLOSE_ELSEWHERE)
+    close = (seen for seen in sightings if seen.rank >= floor)
+    return max(close, key=lambda seen: (get_args(Reading).index(seen.reading), seen.rank))
 
 
 def _is_plausible(place: Place) -> bool:

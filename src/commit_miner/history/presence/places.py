@@ -75,7 +75,7 @@ class Place:
         lines = ((at in self.matched, self.edit.lines[at]) for at in self.edit.essential)
         return tuple(line for is_found, line in lines if is_found == (line.sign == "-"))
 
-    @property
+    @cached_property
     def drifted(self) -> list[Line]:
         """The lines of context next to the changed ones that were not found as they are."""
         start, end = len(self.edit.before), len(self.edit.lines) - len(self.edit.after)

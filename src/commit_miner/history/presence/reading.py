@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, product
 from typing import Literal
 
 from commit_miner.history.code import is_indented
 from commit_miner.history.presence.edits import Edit, is_comment
 from commit_miner.history.presence.places import Place
-from commit_miner.history.presence.text import WORD
+from commit_miner.history.presence.text import WORD, indent
 
 Reading = Literal["made", "similar", "unclear", "unmade"]
 """`similar` is code that is much like the new lines, and might or might not do the same."""
@@ -18,6 +18,8 @@ Reading = Literal["made", "similar", "unclear", "unmade"]
 _TOKEN = re.compile(rb"\w+|[<>=!]=+|&&|\|\||->|[^\w\s{},;'\"\\]")
 _TRAILING_COMMENT = re.compile(rb"/\*.*?\*/|\s(?://|#\s).*")
 _SWITCHED_OFF = re.compile(rb"#if0|#if(?:def)?(?:false|NEVER)|if\(?(?:0|false|False)\)?[{:]?$")
+_VERSION = re.compile(rb"(\d{1,9}(?:\.\d{1,9}){2,5})")
+_DIGITS = re.compile(rb"\d+")
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 
 
@@ -32,7 +34,25 @@ def read_place(place: Place) -> Reading:
         return "unclear" if is_old or made < len(edit.added) or not made else "similar"
     if edit.added and made == len(edit.added):
         return "made" if _is_in_force(place) else "unclear"
-    return _read_tokens(place)
+    return "made" if _is_upgraded(place) else _read_tokens(place)
+
+
+def _is_upgraded(place: Place) -> bool:
+    """Whether each new line pins a version, and the file has it or a later one of its series."""
+
+    def pin(line: bytes) -> tuple[tuple[object, ...], list[int]]:
+        start, version, end = (*_VERSION.split(line, 1), b"", b"")[:3]
+        numbers = [int(part) for part in version.split(b".") if part]
+        return (start, _DIGITS.sub(b"", end), *numbers[:1]), numbers
+
+    wanted = [pin(place.edit.lines[at].key) for at in place.edit.added]
+    if not wanted or not place.edit.removed or not all(numbers for _, numbers in wanted):
+        return False
+    found, old = dict(map(pin, place.found)), (place.edit.lines[at] for at in place.edit.removed)
+    before = dict(pin(line.key) for line in old)
+    return all(
+        before.get(name, numbers) < numbers <= found.get(name, []) for name, numbers in wanted
+    )
 
 
 def _is_in_force(place: Place) -> bool:
@@ -61,19 +81,18 @@ def _read_tokens(place: Place) -> Reading:
     low, high = place.bounds
     is_enclosed = (low is not None or not edit.before) and (high is not None or not edit.after)
     near = set(found).union(_tokens(text.written[to] for to in place.matched.values()))
+    ends = _ends(place)
     taken = set(_tokens(line.written for line in edit.lines))
-    has_old, has_new = (_holds(rows, a, b, near, taken) for a, b in ((old, new), (new, old)))
+    has_old, has_new = (
+        bool(side) and any(_holds(rows, [*a, *side, *z], other, near, taken) for a, z in ends)
+        for side, other in ((old, new), (new, old))
+    )
     if has_old and has_new:  # One is part of the other.
         has_old, has_new = len(old) >= len(new), len(new) >= len(old)
     if has_old:
         return "unclear" if has_new else "unmade"
     if has_new:
-        is_misindented = is_indented(path) and any(
-            edit.lines[at].key in text.lines[place.gap.start : place.gap.stop]
-            for at in edit.added
-            if at not in place.matched
-        )
-        return "similar" if is_misindented else "made"
+        return "similar" if is_indented(path) and _is_misindented(place) else "made"
     gained, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
     have = Counter(found) - Counter(_tokens(line.written for line in place.drifted))
     if not new:
@@ -89,11 +108,39 @@ def _read_tokens(place: Place) -> Reading:
     common = Counter(old) & Counter(new)
     if _share(common or Counter(old + new), have) < 0.4:
         return "unclear"
+    common &= have
     have -= common
     progress = [_share(gained, have)] * bool(gained) + [1 - _share(lost, have)] * bool(lost)
     if progress and min(progress) >= 0.6:
         return "similar"
-    return "unmade" if progress and max(progress) <= 0.4 else "unclear"
+    is_old = _share(Counter(old), have + common) >= 0.8 and len(found) <= 2 * len(old)
+    return "unmade" if is_old and progress and max(progress) <= 0.4 else "unclear"
+
+
+def _is_misindented(place: Place) -> bool:
+    """Whether a new line is in another block than upstream's, whatever the width of a level."""
+    edit, text = place.edit, place.text
+    context = [(at, to) for at, to in place.matched.items() if edit.lines[at].sign == " "]
+
+    def levels(line: bytes, others: Iterable[bytes]) -> list[int]:
+        return [max(-1, min(1, indent(line) - indent(other))) for other in others]
+
+    return any(
+        levels(text.written[to], (text.written[other] for _, other in context))
+        != levels(edit.lines[at].written, (edit.lines[other].written for other, _ in context))
+        for at in edit.added
+        for to in place.gap
+        if text.lines[to] == edit.lines[at].key and at not in place.matched
+    )
+
+
+def _ends(place: Place) -> list[tuple[list[bytes], list[bytes]]]:
+    """What may begin and end the changed lines' statement, if it is wrapped otherwise here."""
+    before, after = (
+        [[], *(_tokens([line.written]) for line in lines if line in place.drifted)]
+        for lines in (place.edit.before[-1:], place.edit.after[:1])
+    )
+    return list(product(before, after))
 
 
 def resemblance(edit: Edit, others: Iterable[Edit]) -> float:
@@ -112,6 +159,10 @@ def resemblance(edit: Edit, others: Iterable[Edit]) -> float:
 
 def _tokens(lines: Iterable[bytes]) -> list[bytes]:
     return _TOKEN.findall(_TRAILING_COMMENT.sub(b"", b"\n".join(lines)))
+
+
+def names_in(lines: Iterable[bytes]) -> set[bytes]:
+    return set(filter(_NAME.fullmatch, _tokens(lines)))
 
 
 def _shape(tokens: Iterable[bytes]) -> tuple[bytes, ...]:

@@ -50,11 +50,13 @@ class Text:
         return {at: match[1] for at, match in matches if match}
 
     def function_at(self, position: int) -> bytes:
-        """The name of the last function that begins at or before a position, if one is near."""
+        """The name of the function that a position lies in, if that can be told."""
         for at in range(position, max(position - _LONGEST_FUNCTION, -1), -1):
-            key = self.lines[at]
-            if b"(" in key and (match := _DEFINITION.match(self.written[at])):
+            line = self.written[at]
+            if b"(" in line and (match := _DEFINITION.match(line)):
                 return match[1]
+            if at < position and line.startswith(b"}"):
+                break
         return b""
 
     def occurrences(self, needle: bytes) -> Iterator[int]:

@@ -48,41 +48,46 @@ class Rewrites:
     Must be shown upstream's commits oldest first.
     """
 
-    def __init__(self) -> None:
-        self._awaited: dict[bytes, list[set[bytes]]] = {}
+    def __init__(self, head: Tree) -> None:
+        self._head = head
+        self._awaited: dict[bytes, list[tuple[set[bytes], bytes]]] = {}
         self._unexplained: dict[Edit, set[bytes]] = {}
 
     def watch(self, presence: Presence) -> None:
         for hunk in presence.hunks:
-            if hunk.state != "unsure" or not hunk.edit or not hunk.differing:
+            if hunk.state != "unsure" or not (edit := hunk.edit) or not hunk.differing:
                 continue
-            # Upstream must undo each line that differs, and add each that stands there instead.
-            own = {line.key for line in hunk.edit.lines}
-            lines = {_OPPOSITE[line.sign].encode() + line.key for line in hunk.differing}
-            lines.update(b"+" + key for key in hunk.found if key not in own and WORD.search(key))
-            self._unexplained[hunk.edit] = lines
-            for line in lines:
-                self._awaited.setdefault(line, []).append(lines)
+            others = {key for key in hunk.found if key not in edit.indexes and WORD.search(key)}
+            if not others and len(hunk.differing) == len(edit.essential):
+                continue
+            # Upstream must come to have each line that is there, and to lose each that is not.
+            had = others | {line.key for line in hunk.differing if line.sign == "-"}
+            lost = {line.key for line in hunk.differing if line.sign == "+"}
+            if latest := self._head.text(edit.file.path):
+                had -= others & latest.positions.keys()
+                lost &= latest.positions.keys()
+            unexplained = self._unexplained[edit] = had | lost
+            for key in unexplained:
+                for sign in (b"-",) if key in lost else (b"+", b"-") if key in others else (b"+",):
+                    self._awaited.setdefault(sign + key, []).append((unexplained, key))
 
     def learn(self, commit: Commit) -> None:
         for file in commit.files if self._awaited else ():
             lines = file.patch.replace(b"\n ", b"\n=").translate(None, SPACE).split(b"\n")
             for line in self._awaited.keys() & lines:
-                for unexplained in self._awaited.pop(line):
-                    unexplained.discard(line)
+                for unexplained, key in self._awaited.pop(line):
+                    unexplained.discard(key)
 
     def allow(self, presence: Presence) -> Presence:
         explained = (h for h in presence.hunks if h.edit and self._unexplained.get(h.edit) == set())
         return _fixing(presence, explained)
 
 
-def allow_upstream_code(
-    presence: Presence, change: Change, upstream: Tree, *states: str
-) -> Presence:
-    """Count as fixed each hunk in these states whose code is as a later upstream tree has it."""
+def allow_merged(presence: Presence, change: Change, upstream: Tree) -> Presence:
+    """Count as fixed each hunk whose code is as in the last upstream commit that was merged."""
 
     def is_same(hunk: Evidence) -> bool:
-        if not hunk.edit or hunk.state not in states or hunk.line is None:
+        if not hunk.edit or hunk.state == "fixed" or hunk.line is None:
             return False
         theirs = change.evidence(hunk.edit, upstream)
         return (theirs.state, theirs.found) == (hunk.state, hunk.found)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from commit_miner.engines.combining import is_unconfirmed
+from commit_miner.history.sources import commit_url
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED
 from commit_miner.review.ranking import is_flagged, security_order
@@ -45,6 +46,7 @@ class Backlog:
     """Every upstream commit since the fork point but clean merges, likely security fixes first."""
     sides: Sides
     usage: Usage
+    web_url: str | None = None
 
     @property
     def base(self) -> str:
@@ -55,6 +57,10 @@ class Backlog:
     def is_related(self) -> bool:
         """False if the two share no commit, so that the fork point was judged from their files."""
         return self.sides.is_related and self.sides.copy is None
+
+    def link(self, sha: str) -> str | None:
+        """An upstream commit's page on its forge, if known."""
+        return commit_url(self.web_url, sha) if self.web_url else None
 
     def select(self, filters: Filters, states: Collection[str] = ()) -> list[UpstreamCommit]:
         """The commits that match, each followed by the prerequisites and repairs that do not."""

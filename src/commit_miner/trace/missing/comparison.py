@@ -12,7 +12,7 @@ from commit_miner.trace.missing.allowances import (
     LaterChanges,
     Rewrites,
     allow_adaptation,
-    allow_upstream_code,
+    allow_merged,
 )
 from commit_miner.trace.missing.findings import Finding
 from commit_miner.trace.missing.matching import Branch, Match, assign
@@ -52,7 +52,7 @@ def compare(sides: Sides, on_read: OnRead = lambda _: ()) -> list[Finding]:
 class _Comparison:
     def __init__(self, sides: Sides, upstream: Objects, fork: Objects) -> None:
         self._sides, self._upstream, self._fork = sides, upstream, fork
-        prints, renames = [], {}
+        prints, renames = [], sides.renames
         candidates = sides.shared_backports | sides.own
         for commit in read_commits(sides.fork, list(candidates)):
             if commit.sha in sides.own:
@@ -62,10 +62,10 @@ class _Comparison:
         self._branch = Branch(prints)
         self._tip = Tip(sides.copy or fork.tree(sides.tip), renames, sides.layout)
         self._picker, self._novelty = Picker(self._tip), Novelty(self._tip)
-        self._repairs, self._rewrites = Repairs(), Rewrites()
+        self._repairs, self._rewrites = Repairs(), Rewrites(upstream.tree(sides.head))
         self._upstream_reverts = Reverts(sides.upstream, sides.head, sides.offered)
         self._branch_reverts = Reverts(sides.fork, sides.tip, sides.own)
-        self._base, self._head = upstream.tree(sides.base), upstream.tree(sides.head)
+        self._base = upstream.tree(sides.base)
         self._last_merged = upstream.tree(next(reversed(sides.merged), sides.base))
         self._observed: dict[str, Observed] = {}
         self._options: dict[str, list[Match]] = {}
@@ -83,11 +83,9 @@ class _Comparison:
         presence = None
         if matches:
             self._options[commit.sha] = matches
-            presence = allow_upstream_code(look(), change, self._head, "unsure")
+            presence = look()
             if commit.sha in self._sides.merged:
-                presence = allow_upstream_code(
-                    presence, change, self._last_merged, "unsure", "flawed"
-                )
+                presence = allow_merged(presence, change, self._last_merged)
             self._rewrites.watch(presence)
         elif is_wanted or is_foreign or (fit.applies != "clean" and tip.may_hold(commit)):
             presence = look()
@@ -95,9 +93,12 @@ class _Comparison:
             # Otherwise upstream rewrote code that the branch has, and the flaw may be older.
             in_base = change.presence_in(self._base, copies=False)
             is_foreign = all(hunk.line for hunk in in_base.hunks)
+        is_begun = presence is not None and not matches and self._is_begun(change, presence)
         is_outside = not any(tip.layout.path(f.path) or tip.path(f.path) for f in commit.files)
         is_outside = is_outside and bool(commit.files)
-        self._observed[commit.sha] = Observed(fit, presence, is_foreign, is_outside, commit.problem)
+        self._observed[commit.sha] = Observed(
+            fit, presence, is_foreign, is_begun, is_outside, commit.problem
+        )
 
     def findings(self) -> list[Finding]:
         settled = assign(self._options)
@@ -123,6 +124,18 @@ class _Comparison:
             return [Match(commit.sha, "ancestry", is_exact=True, strength=0)]
         paths = print_.paths.union(filter(None, map(self._tip.path, print_.paths)))
         return self._branch.matches(print_, paths, look)
+
+    def _is_begun(self, change: Change, presence: Presence) -> bool:
+        """Whether enough of a partly fixed commit's new lines are there that it is no accident."""
+        made = [
+            hunk.edit
+            for hunk in presence.hunks
+            if presence.state == "partly_fixed" and hunk.state == "fixed" and hunk.edit
+        ]
+        telling = [edit for edit in made if any(edit.weights[at] == 1 for at in edit.added)]
+        return 4 * len(telling) >= len(presence.hunks) and any(
+            change.evidence(edit, self._base).state != "fixed" for edit in telling
+        )
 
     def _standing(self, matches: Sequence[Match]) -> Match:
         """The best of them that the branch has not reverted."""

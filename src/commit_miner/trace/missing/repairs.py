@@ -10,6 +10,9 @@ from commit_miner.history.presence.text import TELLING
 _LARGEST_REPAIR = 60
 """Changed lines. A larger commit that rewrites a fix's lines is about something else."""
 _LARGEST_REPAIRED = 1000
+_DAYS, _DAYS_IF_A_FIX = 30, 730
+"""How long after a commit a change to its lines is taken for a repair of it."""
+_SAYS_FIX = re.compile(r"\b(?:fix|bug|regress|crash|correct|repair|restor|br[eo]a?k)", re.I)
 _ADDED = re.compile(rb"\n\+(.{%d,})" % TELLING)
 _REMOVED = re.compile(rb"\n-(.{%d,})" % TELLING)
 _AROUND = re.compile(rb"\n=(.*)(?:\n\+.*)+(?=\n=(.*))")
@@ -31,6 +34,7 @@ class Repairs:
         self.of: defaultdict[str, list[str]] = defaultdict(list)
         """Each commit's repairs, oldest first."""
         self._named: dict[str, str] = {}
+        self._times: dict[str, int] = {}
         self._writers: dict[int, str] = {}
 
     def learn(self, commit: Commit) -> None:
@@ -38,7 +42,10 @@ class Repairs:
         size = sum(file.added + file.removed for file in files)
         repaired = self._cited(commit.message)
         if size <= _LARGEST_REPAIR:
-            repaired |= self._rewritten(commit)
+            days = _DAYS_IF_A_FIX if _SAYS_FIX.search(commit.message) else _DAYS
+            since = (commit.timestamp or 0) - days * 86400
+            repaired.update(sha for sha in self._rewritten(commit) if self._times[sha] >= since)
+        self._times[commit.sha] = commit.timestamp or 0
         for sha in repaired:
             self.of[sha].append(commit.sha)
         self._named[commit.sha[:7]] = commit.sha

@@ -1,7 +1,7 @@
 """The two lines of history to compare, and where they parted."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from posixpath import basename
 from typing import NamedTuple
 
@@ -46,6 +46,8 @@ class Sides:
     """A folder or tarball whose files stand in for the tip's."""
     release: str | None = None
     """The release that the copy is nearest to."""
+    renames: dict[str, str] = field(default_factory=dict)
+    """The branch's own, old path to new. Filled in as its commits are read."""
 
 
 def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) -> Sides:
@@ -157,7 +159,7 @@ def _closest(upstream: Repository, head: str, blobs: set[str]) -> str:
 def _layout(original: dict[str, str], imported: dict[str, str]) -> Layout:
     places = {(blob, basename(path)): path for path, blob in original.items()}
     pairs = ((places.get((blob, basename(path))), path) for path, blob in imported.items())
-    return Layout.of((place, path) for place, path in pairs if place)
+    return Layout.of({place: path for place, path in pairs if place})
 
 
 def _shallow() -> MinerError:

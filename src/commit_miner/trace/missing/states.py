@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from commit_miner.history.presence import Presence
-from commit_miner.history.presence.text import TELLING
 from commit_miner.trace.missing.findings import Finding, State
 from commit_miner.trace.missing.matching import Match
 from commit_miner.trace.missing.picking import Fit
@@ -15,6 +14,8 @@ class Observed(NamedTuple):
     """None if nothing hinted that the branch has it."""
     is_foreign: bool
     """History says that the branch never had the code that it changes, or dropped that code."""
+    is_begun: bool
+    """Some of its new lines came into the branch after the fork point."""
     is_outside: bool
     """It changes nothing in the folder of upstream that was copied."""
     problem: str | None
@@ -57,7 +58,7 @@ def decide(
     if match and reverted_in_branch:
         note = f"the branch reverted it in {reverted_in_branch[:10]}"
         return finding("reverted", note, is_lacking=True)
-    if presence and shown == "partly_fixed" and (match or _is_begun(presence)):
+    if presence and shown == "partly_fixed" and (match or observed.is_begun):
         left = sum(hunk.state == "flawed" for hunk in presence.hunks)
         note = f"the branch lacks {left} of its {len(presence.hunks)} hunks"
         return finding("partly_fixed", note, is_lacking=True)
@@ -72,14 +73,3 @@ def decide(
 
 def _is_seen(presence: Presence | None) -> bool:
     return presence is not None and any(hunk.path for hunk in presence.hunks)
-
-
-def _is_begun(presence: Presence) -> bool:
-    """Whether enough of its new lines are there that it is no accident."""
-    made = [
-        hunk.edit
-        for hunk in presence.hunks
-        if hunk.state == "fixed" and hunk.edit
-        if any(len(hunk.edit.lines[at].key) >= TELLING for at in hunk.edit.added)
-    ]
-    return 4 * len(made) >= len(presence.hunks)

@@ -8,9 +8,9 @@ from itertools import chain, pairwise
 from commit_miner.history import git, read_commits
 from commit_miner.history.code import main_files
 from commit_miner.history.patches import decode_path
-from commit_miner.history.presence import Change, Evidence, Objects, Tree
+from commit_miner.history.presence import Change, Objects, Tree
 from commit_miner.history.presence.edits import Edit
-from commit_miner.history.presence.text import WORD, Text
+from commit_miner.history.presence.text import TELLING, WORD, Text
 from commit_miner.history.roles import Role, role_of
 from commit_miner.trace.missing.findings import Finding
 from commit_miner.trace.missing.reverts import Reverts
@@ -34,9 +34,9 @@ def undone_before_fork(
     for commit in read_commits(sides.upstream, list(named | _touching(sides, signs))):
         change, sha = Change(commit, upstream), commit.sha
         is_undone = any(
-            _is_back(change.evidence(edit, tip.tree, path_of=tip.known_path), edit)
+            change.evidence(edit, tip.tree, path_of=tip.known_path).state == "flawed"
             and change.evidence(edit, base).state == "fixed"
-            and change.evidence(edit, head).state != "flawed"
+            and change.evidence(edit, head).state == "fixed"
             for edit in _suspects(change, signs)
         )
         if is_undone or sha in named:
@@ -46,13 +46,6 @@ def undone_before_fork(
             finding = Finding(sha, "reverted", sha, "ancestry", "unknown", (), note, (), presence)
             findings += [finding] * presence.is_lacking
     return findings
-
-
-def _is_back(hunk: Evidence, edit: Edit) -> bool:
-    """The old code is there again, and is not merely rewritten once more."""
-    if hunk.state != "flawed":
-        return False
-    return any(line.sign == "-" for line in hunk.differing) or not edit.removed
 
 
 def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]:
@@ -78,20 +71,28 @@ def _named(sides: Sides, reverts: Reverts, backports: Collection[str]) -> Iterat
 
 
 def _signs(base: Tree, head: Tree, tip: Tip) -> dict[str, set[bytes]]:
-    """For each file, the lines that the branch lost (`+`) and gained (`-`) and upstream did not."""
+    """For each file, the lines that the branch lost (`+`), and those that only it gained (`-`)."""
     signs = {}
     for path, blob in base.files.items():
         ours = tip.known_path(path) or ""
         if tip.tree.files.get(ours) == blob or role_of(path) is not Role.SOURCE:
             continue
-        if tip.layout.path(path) and (before := _pairs(base.text(path))):
+        if not tip.layout.path(path) or not (before := _pairs(base.text(path))):
+            continue
+        if ours or _is_elsewhere(before, path, tip):
             after, latest = _pairs(tip.tree.text(ours)), _pairs(head.text(path))
             lost, gained = before - after, after - before
-            is_kept = set(chain(*latest)).__contains__ if latest else bool
-            lines = {b"+" + line for line in chain(*lost) if is_kept(line)}
+            lines = {b"+" + line for line in chain(*lost)}
             lines |= {b"-" + line for line in chain(*(gained - (latest - before)))}
             signs[path] = set(filter(WORD.search, lines))
     return {path: lines for path, lines in signs.items() if lines}
+
+
+def _is_elsewhere(pairs: Collection[tuple[bytes, bytes]], path: str, tip: Tip) -> bool:
+    """Whether a file that the branch lacks was moved, and not left out."""
+    lines = sorted({line for line, _ in pairs if len(line) >= TELLING})
+    sample = lines[:: 1 + len(lines) // 40]
+    return any(4 * held >= len(sample) for _, held in tip.tree.search(sample, path))
 
 
 def _pairs(text: Text | None) -> Counter[tuple[bytes, bytes]]:
