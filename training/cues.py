@@ -9,7 +9,7 @@ from scipy import sparse
 
 from commit_miner.engines.embedded.bags import Vocabulary, look_up
 from commit_miner.engines.embedded.features import HASH_BITS, Field, prose_features
-from commit_miner.engines.embedded.tokens import PROSE, Tokens, digest, pairs
+from commit_miner.engines.embedded.tokens import PROSE, Tokenized, digest, pairs
 
 _TABLES = tomllib.loads(Path(__file__).with_name("cues.toml").read_text())
 WORDS = {f"CWE-{number}": text.split(", ") for number, text in _TABLES["words"].items()}
@@ -25,7 +25,7 @@ def ids(cues: Iterable[str], fields: Sequence[Field]) -> np.ndarray:
     """The feature that each cue gives in each field."""
     found = []
     for cue in cues:
-        tokens = Tokens.of(cue.encode(), PROSE)
+        tokens = Tokenized.of(cue.encode(), PROSE)
         words, _, in_prose = prose_features(tokens)
         in_code = digest(pairs(tokens.words), HASH_BITS)
         for field in fields:

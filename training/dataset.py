@@ -1,82 +1,52 @@
-"""The sampled commits, with their features and their folds."""
+"""The labelled commits that the security heads learn from, with their features and folds."""
 
-import zlib
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 
-from commit_miner.history import Commit
-from training.corpus import Corpus
-from training.matrices import Examples
-from training.sampling import Row
+from training.corpus import Corpus, fold_of
+from training.labelling.table import Label, read_labels
+from training.matrices import Features
 
-FOLDS = 4
-_MOST_FIXES = 60
-
-
-def fold_of(repo: str) -> int:
-    """Whole repositories are held out, along with their forks, whose names start alike."""
-    return zlib.crc32(repo.partition("/")[2][:6].encode()) % FOLDS
+_LEAST_REPOSITORIES = 8
 
 
 @dataclass(frozen=True)
 class Dataset:
-    rows: Sequence[Row]
-    headers: Sequence[Commit]
-    """Each row's commit, without its files."""
-    examples: Examples
+    labels: Sequence[Label]
+    features: Features
 
     @classmethod
-    def read(cls, corpus: Corpus, rows: Sequence[Row]) -> "Dataset":
-        headers = []
+    def read(cls, corpus: Corpus, before: float = math.inf) -> "Dataset":
+        """The labelled commits of the training repositories, up to a Unix time."""
+        labels = read_labels("stretches", "chosen", "advisories", folder=corpus.labels)
+        repos = set(corpus.repos("train"))
+        labels = sorted((each for each in labels if each.repo in repos), key=lambda x: x.repo)
+        commits = corpus.read((label.repo, label.sha) for label in labels)
+        pairs = [pair for pair in zip(labels, commits, strict=True) if pair[1].timestamp < before]
+        labels, commits = zip(*pairs, strict=True)
+        repos = [label.repo for label in labels]
+        return cls(labels, Features.of(commits, repos, _LEAST_REPOSITORIES))
 
-        def commits() -> Iterator[Commit]:
-            for repo, group in groupby(rows, lambda row: row.repo):
-                for commit in corpus.commits(repo, (row.sha for row in group)):
-                    headers.append(replace(commit, files=()))
-                    yield commit
-
-        return cls(rows, headers, Examples.of(commits()))
-
-    @cached_property
-    def repos(self) -> np.ndarray:
-        return np.array([row.repo for row in self.rows])
-
-    @cached_property
-    def kinds(self) -> np.ndarray:
-        return np.array([row.kind for row in self.rows])
+    def column(self, name: str) -> np.ndarray:
+        return np.array([getattr(label, name) for label in self.labels])
 
     @cached_property
     def folds(self) -> np.ndarray:
-        return np.array([fold_of(row.repo) for row in self.rows])
+        return np.array([fold_of(label.repo) for label in self.labels])
 
     def share(self, chosen: np.ndarray, most: float) -> np.ndarray:
         """Weights for the chosen rows, so that no repository counts for more than `most` rows."""
-        counts = Counter(self.repos[chosen])
-        return chosen * np.array([min(1, most / max(counts[repo], 1)) for repo in self.repos])
+        repos = self.column("repo")
+        counts = Counter(repos[chosen])
+        return chosen * np.array([min(1, most / max(counts[repo], 1)) for repo in repos])
 
-    def as_history(self, others_per_fix: int) -> np.ndarray:
-        """Weights that give each repository so many random commits for each known fix."""
-        fixes, is_random = self.share(self.kinds == "fix", _MOST_FIXES), self.kinds == "random"
-        group = np.unique(self.repos, return_inverse=True)[1]
-        ratios = np.bincount(group, fixes) / np.maximum(np.bincount(group, is_random), 1)
-        return fixes + is_random * others_per_fix * ratios[group]
-
-    def describe(self, chances: np.ndarray, rankings: Mapping[int, Sequence[str]]) -> str:
-        """What the data holds, and the cross-validated figures."""
-        truth, weights = self.kinds == "fix", self.as_history(20)
-        precision = average_precision_score(truth, chances, sample_weight=weights)
-        is_right = np.array([np.isin(top[:3], self.rows[i].cwes) for i, top in rankings.items()])
-        is_named = np.isin(np.arange(len(self.rows)), list(rankings))
-        shares = self.share(is_named, _MOST_FIXES)[is_named]
-        first, three = np.average([is_right[:, 0], is_right.any(axis=1)], axis=1, weights=shares)
-        return (
-            f"{len(set(self.repos))} repositories: {dict(Counter(row.kind for row in self.rows))}\n"
-            f"Cross-validated: average precision {precision:.3f}, "
-            f"CWE top-1 {first:.3f}, top-3 {three:.3f}"
-        )
+    def describe(self) -> str:
+        counts = Counter(label.sample for label in self.labels)
+        fixes = Counter(label.sample for label in self.labels if label.is_fix)
+        parts = (f"{name} {count:,} ({fixes[name]:,} fixes)" for name, count in counts.items())
+        return f"Security, {len(set(self.column('repo')))} repositories: {', '.join(parts)}"

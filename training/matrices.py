@@ -2,46 +2,49 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from commit_miner.engines.embedded.bags import Arrays, Bag, Lexicon, Vocabulary
+from commit_miner.engines.embedded.composition import compositions, measures
 from commit_miner.engines.embedded.features import Field, Floats, distinct, extract, shapes
-from commit_miner.engines.embedded.tokens import Hashes
+from commit_miner.engines.embedded.messages import normalized
 from commit_miner.history import Commit
-
-_BATCH = 1000
-_ID = np.uint64(0xFFFFFFFF)
+from training import cues
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Every feature of some commits, before a vocabulary is chosen."""
+class Features:
+    """Commits as the model reads them."""
 
-    keys: Hashes
-    shapes: Floats
+    vocabulary: Vocabulary
+    bag: Bag
+    measures: Floats
+    timestamps: list[int | None]
 
     @classmethod
-    def of(cls, commits: Iterable[Commit]) -> "Examples":
-        keys, rows, waiting = [], [], iter(commits)
-        while batch := list(islice(waiting, _BATCH)):
-            first = np.uint64(len(rows) * _BATCH << 32)
-            keys.append(distinct(np.concatenate(list(extract(batch)))) + first)
-            rows.append(shapes(batch))
-        return cls(np.concatenate(keys), np.concatenate(rows))
+    def of(cls, commits: Iterable[Commit], repos: Sequence[str], least: int) -> "Features":
+        """Keeps cues, and features of `least` repositories: the rest are one project's jargon."""
+        keys, rows, timestamps, seen = [], [], [], []
+        for _, group in groupby(zip(repos, commits, strict=True), lambda pair: pair[0]):
+            batch = [normalized(commit) for _, commit in group]
+            found = distinct(np.concatenate(list(extract(batch))))
+            keys.append(found + np.uint64(len(timestamps) << 32))
+            seen.append(distinct(found.astype(np.uint32)))
+            rows.append(np.hstack([shapes(batch), compositions(batch)]))
+            timestamps += [commit.timestamp for commit in batch]
+        ids, counts = np.unique(np.concatenate(seen), return_counts=True)
+        vocabulary = np.union1d(ids[counts >= least], cues.everywhere())
+        bag = next(Lexicon(vocabulary).bags(np.concatenate(keys), len(timestamps)))
+        return cls(vocabulary, bag, measures(bag, np.vstack(rows)), timestamps)
 
-    def vocabulary(self, repos: Sequence[str], least: int) -> Vocabulary:
-        """Features found in at least `least` repositories: the rest are one project's jargon."""
-        groups = np.unique(repos, return_inverse=True)[1].astype(np.uint64)
-        seen = distinct((self.keys & _ID) << np.uint64(32) | groups[self.keys >> np.uint64(32)])
-        ids, counts = np.unique((seen >> np.uint64(32)).astype(np.uint32), return_counts=True)
-        return ids[counts >= least]
-
-    def bag(self, vocabulary: Vocabulary) -> Bag:
-        return next(Lexicon(vocabulary).bags(self.keys, len(self.shapes)))
+    @cached_property
+    def rows(self) -> sparse.csr_matrix:
+        return matrix(self.bag, len(self.vocabulary))
 
 
 def matrix(bag: Bag, width: int) -> sparse.csr_matrix:
@@ -49,6 +52,23 @@ def matrix(bag: Bag, width: int) -> sparse.csr_matrix:
     ends = np.cumsum(bag.sizes.reshape(-1, len(Field)).sum(axis=1))
     values = bag.scales.ravel()[bag.cells]
     return sparse.csr_matrix((values, bag.columns, np.r_[0, ends]), shape=(bag.count, width))
+
+
+def scaled(rows: sparse.csr_matrix, scales: np.ndarray) -> sparse.csr_matrix:
+    """Each column times its scale."""
+    result = rows.copy()
+    result.data *= scales.astype(np.float32)[result.indices]
+    result.eliminate_zeros()
+    return result
+
+
+def narrowed(rows: sparse.csr_matrix) -> tuple[np.ndarray, sparse.csr_matrix]:
+    """The columns that some rows use, and the rows over those alone."""
+    is_used = np.zeros(rows.shape[1], bool)
+    is_used[rows.indices] = True
+    columns, places = np.flatnonzero(is_used), is_used.cumsum(dtype=np.int32) - 1
+    packed = (rows.data, places[rows.indices], rows.indptr)
+    return columns, sparse.csr_matrix(packed, shape=(rows.shape[0], len(columns)))
 
 
 def rarity(rows: sparse.csr_matrix) -> Floats:

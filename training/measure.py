@@ -1,154 +1,130 @@
-"""Measure the security heads on the dev repositories, and print the model card's tables."""
+"""Measure the embedded model on the dev repositories, and print the model card's figures."""
 
 import csv
-import re
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
 from matplotlib import pyplot
 
-from commit_miner.engines.embedded.engine import EmbeddedEngine
-from commit_miner.engines.interface import Job
-from commit_miner.evaluation import metrics
+from commit_miner.evaluation import Evaluation, evaluate, metrics
+from commit_miner.evaluation.scores import Answer
 from commit_miner.review.labels import SECURITY_FIX, SECURITY_TYPES
-from training.corpus import Corpus
-from training.sampling import known_fixes
+from training.corpus import Corpus, read_table
+from training.labelling.advisories import named_commits
+from training.labelling.agreement import agreement
+from training.labelling.table import Label, read_labels
+from training.silence import is_silent
 
-_EDGES = (0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
-
-class Outcome(NamedTuple):
-    repo: str
-    sha: str
-    language: str
-    is_fix: bool
-    is_silent: bool
-    score: float
-    type: str
-    rank: int
-    """Where the first right CWE stands in the ranking: 0 for a fix that has none, 9 for nowhere."""
-
+_CURL, _CURL_SINCE = "curl/curl", 1_755_820_800  # 2025-08-22
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 Figure = Callable[[np.recarray], float | None]
-
-
-def _precision(rows: np.recarray) -> float | None:
-    return metrics.average_precision(rows.is_fix, rows.score) if rows.is_fix.any() else None
-
-
-def _mean(values: np.ndarray) -> float | None:
-    return float(values.mean()) if len(values) else None
-
-
-_SAMPLE: dict[str, Figure] = {
-    "Average precision": _precision,
-    "Silent fixes only": lambda rows: _precision(rows[rows.is_silent]),
-    "CWE top-1": lambda rows: _mean(rows.rank[rows.rank > 0] <= 1),
-    "CWE top-3": lambda rows: _mean(rows.rank[rows.rank > 0] <= 3),
-}
-_HISTORY: dict[str, Figure] = {
-    "Flagged": lambda rows: _mean(np.isin(rows.type, SECURITY_TYPES)),
-    "Known fixes flagged": lambda rows: _mean(np.isin(rows.type[rows.is_fix], SECURITY_TYPES)),
-    SECURITY_FIX: lambda rows: _mean(rows.type == SECURITY_FIX),
-    f"Known fixes in {SECURITY_FIX}": lambda rows: _mean(rows.type[rows.is_fix] == SECURITY_FIX),
+_FIGURES: dict[str, Figure] = {
+    "F1 of the flags": lambda r: metrics.hits(r.is_fix, r.is_flagged).f1,
+    "Flags that are fixes": lambda r: metrics.hits(r.is_fix, r.is_flagged).precision,
+    "Fixes flagged": lambda r: metrics.hits(r.is_fix, r.is_flagged).recall,
+    f"{SECURITY_FIX} rows that are fixes": lambda r: metrics.hits(r.is_fix, r.is_sure).precision,
+    f"Fixes in {SECURITY_FIX}": lambda r: metrics.hits(r.is_fix, r.is_sure).recall,
+    "AP": lambda r: metrics.average_precision(r.is_fix, r.score),
+    "Silent AP": lambda r: metrics.average_precision(r.is_fix[r.is_silent], r.score[r.is_silent]),
+    "Brier skill score": lambda r: metrics.brier_skill(r.is_fix, r.score),
+    "CWE first": lambda r: np.mean(r.place[r.place > 0] == 1),
+    "CWE in the first three": lambda r: np.mean(r.place[r.place > 0] <= 3),
 }
 
 
 @click.command(help=__doc__)
-@click.argument("labels", type=_FOLDER)
 @click.argument("clones", type=_FOLDER)
-@click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--plot", type=_FILE, help="Draw the calibration on whole histories here.")
-@click.option("--sure", type=_FILE, help=f"List 100 random `{SECURITY_FIX}` rows here, to read.")
-def main(labels: Path, clones: Path, cache: Path, plot: Path | None, sure: Path | None) -> None:
-    corpus = Corpus(labels, clones, cache)
-    dev = [row for row in corpus.table("security-repos.csv") if row["split"] == "dev"]
-    dev = [row for row in dev if row["repo"].lower() in corpus.folders]
-    if not dev:
-        raise click.ClickException(f"{clones} holds no dev repository of security-repos.csv.")
-    if (labels / "security-dev.csv").exists():
-        _print_table(_SAMPLE, _sample(corpus, dev))
-    history = _histories(corpus, dev)
-    _print_table(_HISTORY, history)
-    bins = metrics.calibration(history.is_fix, history.score, _EDGES)
-    click.echo("\n".join(map(str, bins)))
+@click.argument("cache", type=_FOLDER)
+@click.option("--public", type=_FOLDER, help="Also measure on the people's labels in this folder.")
+@click.option("--plot", type=click.Path(path_type=Path), help="Draw the calibration here.")
+def main(clones: Path, cache: Path, public: Path | None, plot: Path | None) -> None:
+    corpus, labels = Corpus(clones, cache), read_labels("dev")
+    click.echo("\n".join(agreement()))
+    rows = _outcomes(_evaluate(corpus, _security_rows(corpus, labels)).answers)
+    _print("Complete labels", rows)
+    click.echo(f"  The scores add up to {rows.score.sum():.0f}")
     if plot:
-        _draw(bins, plot)
-    if sure:
-        rows = np.random.default_rng(0).permutation(history[history.type == SECURITY_FIX])[:100]
-        with sure.open("w", newline="") as file:
-            csv.writer(file).writerows([("repo", "sha"), *sorted(rows[["repo", "sha"]].tolist())])
+        _draw(metrics.calibration(rows.is_fix, rows.score), plot)
+    types = [{"repo": label.repo, "sha": label.sha, "label": label.type} for label in labels]
+    _print_types("Complete labels", _evaluate(corpus, types))
+    _print_types("Complete labels, prefixes in view", _evaluate(corpus, types, keep_prefixes=True))
+    if public:
+        _measure_public(corpus, public)
 
 
-def _sample(corpus: Corpus, dev: Sequence[dict[str, str]]) -> np.recarray:
-    table = groupby(corpus.table("security-dev.csv"), lambda row: row["repo"])
-    sampled = {repo: list(rows) for repo, rows in table}
-    outcomes = []
-    for entry in dev:
-        rows = sampled[entry["repo"]]
-        fixes = {r["sha"]: re.findall(r"CWE-\d+", r["cwe"]) for r in rows if r["label"] == "1"}
-        silent = {row["sha"] for row in rows if row["silent"] == "1"}
-        found = _scan(corpus, entry, [row["sha"] for row in rows], fixes)
-        outcomes += [outcome._replace(is_silent=outcome.sha in silent) for outcome in found]
-    return np.rec.fromrecords(outcomes, names=Outcome._fields)
+def _measure_public(corpus: Corpus, folder: Path) -> None:
+    sample = _evaluate(corpus, read_table(folder / "security-dev.csv"))
+    _print("Advisories", _outcomes(sample.answers))
+    _print_types("Authors' prefixes", _evaluate(corpus, read_table(folder / "change-dev.csv")))
+    dev = {row["repo"] for row in read_table(folder / "change-repos.csv") if row["split"] == "dev"}
+    people = [row for row in read_table(folder / "change-types.csv") if row["repo"] in dev]
+    click.echo(f"People's bug labels: {_evaluate(corpus, people).bug_fix}")
+
+    named = named_commits(corpus, [folder / "security-fixes.csv"])
+    year = (commit.sha for commit in corpus.history(_CURL) if commit.timestamp >= _CURL_SINCE)
+    table = [{"repo": _CURL, "sha": sha, "label": int(sha in named)} for sha in year]
+    scores = _evaluate(corpus, table).security
+    click.echo(f"curl's CVE fixes, among {scores.commits:,} recent commits: {scores.flagged}")
 
 
-def _histories(corpus: Corpus, dev: Sequence[dict[str, str]]) -> np.recarray:
-    known, outcomes = known_fixes(corpus), []
-    for entry in dev:
-        repository, labelled = corpus.open(entry["repo"]), known[entry["repo"].lower()]
-        shas = repository.look_up("rev-list", entry.get("head_sha") or "HEAD").split()
-        fixes = dict(zip(repository.find_commits(list(labelled)), labelled.values(), strict=True))
-        outcomes += _scan(corpus, entry, shas, fixes)
-    return np.rec.fromrecords(outcomes, names=Outcome._fields)
+def _security_rows(corpus: Corpus, labels: Sequence[Label]) -> Iterator[dict[str, object]]:
+    commits = corpus.read((label.repo, label.sha) for label in labels)
+    for label, commit in zip(labels, commits, strict=True):
+        truth = {"label": int(label.is_fix), "cwe": label.cwe or label.advisory_cwes}
+        silent = int(is_silent(commit.message))
+        yield {"repo": label.repo, "sha": label.sha, **truth, "silent": silent}
 
 
-def _scan(
-    corpus: Corpus, entry: dict[str, str], shas: list[str], fixes: dict[str, Iterable[str]]
-) -> list[Outcome]:
-    """Through the engine with its defaults, as `scan` does."""
-    outcomes, repo, language = [], entry["repo"], entry.get("language", "")
-    with closing(EmbeddedEngine().review(Job(corpus.open(repo), shas))) as batches:
-        for review in (review for batch in batches for review in batch):
-            cwes = fixes.get(review.sha, ())
-            places = (at for at, cwe in enumerate(review.cwe_ranking, 1) if cwe in cwes)
-            score = review.probabilities.get("security_fix", 0.0)
-            facts = (review.sha in fixes, False, score, review.type, next(places, 9 * bool(cwes)))
-            outcomes.append(Outcome(repo, review.sha, language, *facts))
-    return outcomes
+def _evaluate(corpus: Corpus, table: Iterable[dict], *, keep_prefixes: bool = False) -> Evaluation:
+    """As `commit-miner eval` does."""
+    rows = list(table)
+    paths = {repo: corpus.open(repo).common_dir for repo in {row["repo"] for row in rows}}
+    with TemporaryDirectory() as folder:
+        with (path := Path(folder, "labels.csv")).open("w", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(row | {"repo": paths[row["repo"]]} for row in rows)
+        return evaluate(path, data_dir=folder, keep_prefixes=keep_prefixes, engine="local")
 
 
-def _print_table(figures: dict[str, Figure], rows: np.recarray) -> None:
-    click.echo(f"\n| | Commits | Known fixes | {' | '.join(figures)} |")
-    click.echo("|---" * (len(figures) + 3) + "|")
-    parts = {"All": rows} | {name: rows[rows.language == name] for name in np.unique(rows.language)}
-    for name, part in parts.items():
-        cells = " | ".join(_cell(figure, part) for figure in figures.values())
-        click.echo(f"| {name} | {len(part):,} | {part.is_fix.sum():,} | {cells} |")
+def _outcomes(answers: Sequence[Answer]) -> np.recarray:
+    """`place` is the first right CWE's in the ranking: 0 with none to find, 9 if it is absent."""
+    rows = []
+    for answer in answers:
+        truth = answer.case.truth
+        places = (at for at, cwe in enumerate(answer.cwe_ranking, 1) if cwe in truth.cwes)
+        flags = (answer.type in SECURITY_TYPES, answer.type == SECURITY_FIX)
+        facts = (answer.case.repo, truth.is_security_fix, truth.is_silent)
+        rows.append((*facts, answer.security_fix, *flags, next(places, 9 * bool(truth.cwes))))
+    return np.rec.fromrecords(rows, names="repo,is_fix,is_silent,score,is_flagged,is_sure,place")
 
 
-def _cell(figure: Figure, rows: np.recarray) -> str:
-    if (value := figure(rows)) is None:
-        return ""
-    margin = metrics.interval(lambda drawn: figure(rows[drawn]), rows.repo)
-    return f"{value:.3f}" + (" ({:.3f} to {:.3f})".format(*margin) if margin else "")
+def _print(title: str, rows: np.recarray) -> None:
+    click.echo(f"{title}: {len(rows):,} commits, {rows.is_fix.sum():,} fixes")
+    for name, figure in _FIGURES.items():
+        low, high = metrics.interval(lambda drawn, f=figure: f(rows[drawn]), rows.repo)
+        click.echo(f"  {name}: {figure(rows):.3f} ({low:.2f} to {high:.2f})")
+
+
+def _print_types(title: str, evaluation: Evaluation) -> None:
+    scores = evaluation.change
+    click.echo(f"{title}: macro-F1 {scores.macro_f1:.3f} {scores.range} on {scores.commits:,}")
+    for name, hits in scores.classes.items():
+        click.echo(f"  {name}: precision {hits.precision or 0:.2f}, recall {hits.recall:.2f}")
 
 
 def _draw(bins: Sequence[metrics.Bin], path: Path) -> None:
     figure, axes = pyplot.subplots(figsize=(5.5, 4.5), layout="constrained")
-    axes.plot([1e-4, 1], [1e-4, 1], ":", color="gray", label="Perfect calibration")
+    axes.plot([0, 1], [0, 1], ":", color="gray", label="Perfect calibration")
     scores, shares = [each.mean_score for each in bins], [each.share_true for each in bins]
-    axes.loglog(scores, shares, "o-", label="Whole dev histories (commits in each bin)")
+    axes.plot(scores, shares, "o-", label="Dev stretches (commits in each bin)")
     for each, point in zip(bins, zip(scores, shares, strict=True), strict=True):
         axes.annotate(f"{each.commits:,}", point, (8, -8), textcoords="offset points", fontsize=8)
-    axes.set(xlabel="Mean security_fix score", ylabel="Share that an advisory names")
+    axes.set(xlabel="Mean security_fix score", ylabel="Share labelled as security fixes")
     axes.legend(loc="upper left")
     figure.savefig(path, dpi=110)
 

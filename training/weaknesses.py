@@ -11,22 +11,18 @@ from commit_miner.engines.embedded.bags import Arrays, Vocabulary
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
 from commit_miner.engines.embedded.weaknesses import YEARS, eras
 from training import cues
-from training.dataset import FOLDS, Dataset
+from training.corpus import FOLDS
+from training.dataset import Dataset
+from training.labelling.table import Label
 from training.matrices import quantize, rarity
 
-_FEWEST_EXAMPLES = 4
+_FEWEST_EXAMPLES = 10
 _FEWEST_USES = 10
 _RANK = 48
 # How loudly each field speaks, in the order of `Field`.
 _EVERYTHING = (0.6, 1, 0.7, 0.7, 1.2, 0.8, 0.7, 0.7, 0.8, 1, 0.3)
 _DIFF = (0, 0, *_EVERYTHING[2:])
 _CUES = (1, 2, 0.1, 0.1, 0.4, 0.4, 0.2, 0.2, 0.5, 0.15, 0)
-
-
-class Fitted(NamedTuple):
-    arrays: Arrays
-    rankings: dict[int, list[str]]
-    """For each row that has a CWE, from models that never saw its repository."""
 
 
 class _Lesson(NamedTuple):
@@ -53,8 +49,9 @@ class _Cues:
         return np.sqrt((rows.sign() @ self.table).toarray()) @ self.own
 
 
-def fit(data: Dataset, vocabulary: Vocabulary, rows: sparse.csr_matrix, chances: Floats) -> Fitted:
-    """`chances` of being a security fix pick out unlabelled fixes whose message names a CWE."""
+def fit(data: Dataset) -> tuple[Arrays, str]:
+    """The weights, and the cross-validated figures."""
+    vocabulary, rows = data.features.vocabulary, data.features.rows
     cwes, known, truth, weights = _answers(data)
     idf, fields, folds = rarity(rows), vocabulary >> HASH_BITS, data.folds[known]
     prior, lore = np.log(weights @ truth + 1), _Cues(cwes, vocabulary, idf)
@@ -65,15 +62,13 @@ def fit(data: Dataset, vocabulary: Vocabulary, rows: sparse.csr_matrix, chances:
     targets = 0.85 * truth + 0.15 * _shares(truth @ (lore.kin * np.exp(prior) + np.eye(len(cwes))))
     offsets = np.tensordot(_blend(opinions, truth, weights), opinions, 1)
     labelled = _Lesson(known, targets, weights, offsets)
-    # Another reads only the diff, so it can also learn from what messages say.
-    likely = np.flatnonzero((chances > 0.005) & np.isin(data.kinds, ["random", "suspect"]))
-    said = lore.found_in(rows[likely] @ sparse.diags(fields <= Field.MESSAGE, dtype=np.float32))
-    widened = _widen(labelled, likely, softmax(0.7 * prior + 1.6 * said, axis=1), prior)
+    # Another reads only the diff, which matters most where the message is silent.
+    from_diff = labelled._replace(offsets=np.broadcast_to(prior, targets.shape))
 
-    uses = np.bincount(rows[widened.index].indices, minlength=len(vocabulary))
+    uses = np.bincount(rows[known].indices, minlength=len(vocabulary))
     columns = np.flatnonzero(uses >= _FEWEST_USES)
     rows, readers = rows[:, columns], []
-    for lesson, loudness, epochs in ((labelled, _EVERYTHING, 6), (widened, _DIFF, 4)):
+    for lesson, loudness, epochs in ((labelled, _EVERYTHING, 4), (from_diff, _DIFF, 3)):
         scale = (idf * np.array(loudness, np.float32)[fields])[columns]
         readers.append(_descend(rows, scale, lesson, lesson.weights > 0, epochs))
         opinions.append(np.zeros(truth.shape))
@@ -83,14 +78,14 @@ def fit(data: Dataset, vocabulary: Vocabulary, rows: sparse.csr_matrix, chances:
 
     blend = _blend(opinions, truth, weights)
     logits = np.tensordot(blend, opinions, 1)
-    era = eras([data.headers[index].timestamp for index in known])
+    era = eras([data.features.timestamps[index] for index in known])
     found, expected = truth * weights[:, None], softmax(logits, axis=1) * weights[:, None]
     for fold in range(FOLDS):
         is_in = folds != fold
         logits[~is_in] += _fashion(era[is_in], found[is_in], expected[is_in])[era[~is_in]]
 
     of_prior, of_cues, of_kin, *of_readers = blend
-    embedding, output = _factor(np.tensordot(of_readers, readers, 1), rows[widened.index])
+    embedding, output = _factor(np.tensordot(of_readers, readers, 1), rows[known])
     cue_output = of_cues * lore.own + of_kin * lore.own @ lore.kin
     cue_columns = np.flatnonzero(lore.table.getnnz(axis=1))
     arrays = {
@@ -103,27 +98,40 @@ def fit(data: Dataset, vocabulary: Vocabulary, rows: sparse.csr_matrix, chances:
         "output": np.vstack([output, cue_output]).astype(np.float32),
         "biases": (of_prior * prior + _fashion(era, found, expected)).astype(np.float32),
     }
-    ranked = np.array(cwes)[np.argsort(-logits, axis=1)[:, :5]]
-    return Fitted(arrays, dict(zip(known.tolist(), ranked.tolist(), strict=True)))
+    ranked = np.array(cwes)[np.argsort(-logits, axis=1)[:, :3]]
+    return arrays, _report([data.labels[index] for index in known], ranked)
 
 
 def _answers(data: Dataset) -> tuple[list[str], np.ndarray, Floats, np.ndarray]:
     """The CWEs worth learning, and the index, shares and weight of each row that has one."""
-    counts = Counter(cwe for row in data.rows for cwe in row.cwes)
+    votes = [_votes(label) for label in data.labels]
+    counts = Counter(cwe for each in votes for cwe in each)
     common = {cwe for cwe, count in counts.items() if count >= _FEWEST_EXAMPLES}
     cwes = sorted(common | set(cues.WORDS), key=cues.number)
-    is_known = np.array([not set(row.cwes).isdisjoint(cwes) for row in data.rows])
+    is_known = np.array([not each.keys().isdisjoint(cwes) for each in votes])
     known = np.flatnonzero(is_known)
-    truth = _shares(np.array([[cwe in data.rows[i].cwes for cwe in cwes] for i in known]))
-    return cwes, known, truth, np.sqrt(data.share(is_known, 20))[known]
+    truth = _shares(np.array([[votes[index][cwe] for cwe in cwes] for index in known]))
+    weights = np.sqrt(data.share(is_known, 60)) * np.where(data.column("is_fix"), 1, 0.3)
+    return cwes, known, truth, weights[known]
 
 
-def _widen(lesson: _Lesson, index: np.ndarray, guesses: Floats, prior: Floats) -> _Lesson:
-    is_clear = guesses.max(axis=1) > 0.35
-    targets = np.r_[lesson.targets, guesses[is_clear]]
-    weights = np.r_[lesson.weights, np.full(is_clear.sum(), 0.4)]
-    index = np.r_[lesson.index, index[is_clear]]
-    return _Lesson(index, targets, weights, np.broadcast_to(prior, targets.shape))
+def _votes(label: Label) -> Counter[str]:
+    """An advisory's CWEs share two votes, and the labelling model's has one."""
+    named = label.advisory_cwes.split(";") if label.advisory_cwes and label.is_fix else []
+    return Counter({cwe: 2 / len(named) for cwe in named}) + Counter([label.cwe] * bool(label.cwe))
+
+
+def _report(labels: list[Label], ranked: np.ndarray) -> str:
+    pairs = list(zip(labels, ranked, strict=True))
+    read = [top[0] == each.cwe for each, top in pairs if each.sample == "stretches" and each.is_fix]
+    named = [
+        np.isin(top, each.advisory_cwes.split(";")) for each, top in pairs if each.advisory_cwes
+    ]
+    return (
+        f"Cross-validated CWE: first as labelled {np.mean(read):.3f}; "
+        f"as in the advisory, first {np.mean([hits[0] for hits in named]):.3f} "
+        f"and in three {np.mean([hits.any() for hits in named]):.3f}"
+    )
 
 
 def _shares(counts: np.ndarray) -> Floats:

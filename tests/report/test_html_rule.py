@@ -29,7 +29,7 @@ _HIDDEN_BY_THRESHOLD_ALONE = {"Merge", "Metadata review", "Unclassified", "Faile
 def scan(repo, monkeypatch):
     """Scores that tie or sit on a threshold's edge, from two scorers as in a cascade."""
     chance = random.Random(6)
-    local = Scorer("local", "test", {id_: chance.choice(OWN_CUTOFFS) for id_ in CATEGORIES})
+    local = Scorer("local", "test", {id_: chance.choice(OWN_CUTOFFS) for id_ in CATEGORIES}, 0.6)
     pools = [
         list(CATEGORIES),
         ["security_fix", CWES[0].id, CWES[-1].id, "other_security", "bug_fix", "logic"],

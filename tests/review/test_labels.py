@@ -3,6 +3,7 @@
 import pytest
 
 from commit_miner import Filters, MinerError, Review
+from commit_miner.review.labels import labels_of
 from commit_miner.review.records import Coverage, Scorer
 from commit_miner.review.taxonomy import CATEGORIES
 
@@ -62,3 +63,10 @@ def test_a_category_that_was_not_judged_is_refused():
     Filters(only=["security", "unclassified"]).check({"security_fix"})
     with pytest.raises(MinerError, match="cannot judge CWE-79"):
         Filters(cwes=["79"]).check({"security_fix"})
+
+
+def test_a_weakness_is_a_label_only_on_a_sure_fix():
+    cutoffs = {"security_fix": 0.35, "cwe_79": 0.2}
+    doubtful, sure = ({"security_fix": p, "cwe_79": 0.5} for p in (0.6, 0.9))
+    assert labels_of(doubtful, cutoffs, sure=0.8) == ("security_fix",)
+    assert labels_of(sure, cutoffs, sure=0.8) == ("security_fix", "cwe_79")

@@ -1,23 +1,19 @@
 """Training the heads that tell bug fixes, their kinds and the types of change apart."""
 
-from commit_miner.engines.embedded.changes import PATH
+from commit_miner.engines.embedded.bags import Arrays
 from training.changes import heads
 from training.changes.dataset import Dataset
-from training.changes.decisions import Judge
-from training.changes.examples import MODEL_LABELS, training_examples
+from training.changes.decisions import Decisions
+from training.changes.examples import training_examples
 from training.corpus import Corpus
-from training.matrices import save
 
 
-def train(corpus: Corpus) -> None:
-    """Write the weights and the list of repositories, and print cross-validated figures."""
+def fit(corpus: Corpus) -> tuple[Arrays, str]:
+    """The weights, and a report of the cross-validated figures."""
     data = Dataset.of(corpus, training_examples(corpus))
     views = heads.fit_views(data)
-    network, purposes = heads.fit_purposes(data, views)
-    kinds, kind_scores = heads.fit_kinds(data)
-    judge = Judge(data, purposes, kind_scores)
-    choice = judge.choose()
-    save(PATH, heads.pack(data, views, kinds) | network | judge.pack(choice))
-    repos = sorted({example.repo for example in data.examples})
-    MODEL_LABELS.with_name("change-repositories.txt").write_text("\n".join(repos) + "\n")
-    print(*judge.report(choice), sep="\n")
+    network, logits = heads.fit_purposes(data, views)
+    kinds, kind_logits = heads.fit_kinds(data)
+    decisions = Decisions(data, logits, kind_logits)
+    arrays = heads.pack(data, views, kinds) | network | decisions.pack()
+    return arrays, "\n".join([data.describe(), *decisions.report()])

@@ -1,126 +1,83 @@
-"""Choosing offsets, cutoffs and the categories worth judging, on unseen repositories' rows."""
+"""Calibrating to the real mix of commits, and choosing cutoffs, on unseen repositories' rows."""
 
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
+from scipy import optimize
 
 from commit_miner.engines.embedded.bags import Arrays
-from commit_miner.engines.embedded.changes import KINDS, PURPOSES, softmax
+from commit_miner.engines.embedded.changes import softmax
 from commit_miner.engines.embedded.features import Floats
 from commit_miner.evaluation import metrics
-from commit_miner.evaluation.truth import CLASS_OF_TYPE, parse_truth
-from commit_miner.review.taxonomy import CATEGORIES
-from training.changes.dataset import Dataset
+from training.changes.dataset import KINDS, PURPOSES, Dataset
 
-CHANGE_CUTOFF = 0.2
-KIND_CUTOFF = 0.5
-_CLASSES = np.array([*(CLASS_OF_TYPE.get(CATEGORIES[id_].label, "") for id_ in PURPOSES), ""])
-_PER_REPOSITORY, _PER_CLASS = 40, 800
-_USEFUL_PRECISION, _USEFUL_HITS = 0.25, 10
-
-
-class Decisions(NamedTuple):
-    offsets: Floats
-    bug_cutoff: float
-
-    def probabilities(self, purposes: Floats) -> Floats:
-        return softmax(np.log(purposes + 1e-12) + self.offsets)
-
-    def answers(self, purposes: Floats) -> np.ndarray:
-        """The place in `PURPOSES` of each row's Type, as `type_of` has it; -1 is unclassified."""
-        shifted = self.probabilities(purposes)
-        changes = shifted[:, 1:]
-        change = np.where(changes.max(axis=1) >= CHANGE_CUTOFF, changes.argmax(axis=1) + 1, -1)
-        return np.where(shifted[:, 0] >= self.bug_cutoff, 0, change)
+_CUTOFFS = {
+    **dict.fromkeys(PURPOSES, 0.2),
+    **dict.fromkeys(KINDS, 0.5),
+    "bug_fix": 0.4,
+    "change_performance": 0.3,
+}
+_USEFUL_PRECISION, _USEFUL_HITS = 0.25, 5
 
 
-class Judge:
-    """Three yardsticks: authors' prefixes, people's labels and model labels."""
+class Decisions:
+    """`logits` of purposes and of kinds come from models that never saw the row's repository."""
 
-    def __init__(self, data: Dataset, purposes: Floats, kinds: Floats) -> None:
-        self._data, self._purposes, self._kinds = data, purposes, softmax(kinds)
-        sources, self._samples = data.column("source"), data.column("sample")
-        self._repos, self._truth = data.column("repo"), data.purposes.argmax(axis=1)
-        self._classes = np.array([parse_truth(e.label).change_class or "" for e in data.examples])
-        self._prefixed = self._balanced(np.flatnonzero(sources == "prefix"))
-        # The other sets hold only fixes, or were picked by keyword.
-        self._people = np.flatnonzero(np.isin(sources, ("trautsch", "berger")))
+    def __init__(self, data: Dataset, logits: Floats, kinds: Floats) -> None:
+        self._data, self._sources = data, data.column("source")
+        # Only the detailed labels tell apart the purposes that share one of the seven types.
+        weights = (self._sources == "stretches") + 0.5 * (self._sources == "detailed")
+        self._slope, self._offsets = _calibrate(logits, data.purposes, weights)
+        purposes = softmax(logits * self._slope + self._offsets)
+        self._kinds = purposes[:, :1] * softmax(kinds)
+        reached = purposes * (purposes >= [_CUTOFFS[id_] for id_ in PURPOSES])
+        # The place in `PURPOSES` of each row's Type, as `type_of` has it, or -1 for none.
+        change = np.where(reached.any(axis=1), reached.argmax(axis=1), -1)
+        self._answers = np.where(reached[:, 0] > 0, 0, change)
 
-    def choose(self) -> Decisions:
-        best = Decisions(np.zeros(len(PURPOSES), np.float32), 0.4)
-        rows = np.flatnonzero(self._samples == "random")
-
-        def merit(choice: Decisions) -> float:
-            agreement = np.mean(choice.answers(self._purposes[rows]) == self._truth[rows])
-            fixes = self._fix_f1(choice, self._people)
-            return self._macro_f1(choice, self._prefixed) + fixes + agreement / 2
-
-        for _ in range(2):
-            best = max((best._replace(bug_cutoff=c) for c in (0.3, 0.35, 0.4, 0.45)), key=merit)
-            for name in sorted(set(_CLASSES) - {"fix", ""}):
-                moves = (step * (_CLASSES[:-1] == name) for step in (0, -0.25, 0.25, 0.5))
-                shifted = (np.float32(best.offsets + move) for move in moves)
-                best = max((best._replace(offsets=offsets) for offsets in shifted), key=merit)
-        return best
-
-    def pack(self, choice: Decisions) -> Arrays:
+    def pack(self) -> Arrays:
         """A category is judged only if enough of its answers are right."""
-        found = self._hits(choice, np.isin(self._samples, ("random", "enriched")))
-        cutoffs = {
-            id_: KIND_CUTOFF if id_ in KINDS else CHANGE_CUTOFF
-            for id_, hits in found.items()
-            if hits.correct >= _USEFUL_HITS and hits.precision >= _USEFUL_PRECISION
-        } | {"bug_fix": choice.bug_cutoff}
+        judged = [
+            id_
+            for id_, hits in self._hits("detailed").items()
+            if id_ == "bug_fix"
+            or (hits.correct >= _USEFUL_HITS and hits.precision >= _USEFUL_PRECISION)
+        ]
         return {
-            "offsets": choice.offsets,
-            "judged": np.array(list(cutoffs)),
-            "cutoffs": np.array(list(cutoffs.values())),
+            "slope": self._slope,
+            "offsets": self._offsets,
+            "judged": np.array(judged),
+            "cutoffs": np.array([_CUTOFFS[id_] for id_ in judged]),
         }
 
-    def report(self, choice: Decisions) -> Iterator[str]:
-        measured = np.flatnonzero(self._samples == "measure")
-        answers = choice.answers(self._purposes)
-        for name, rows, figure in (
-            ("Seven-class macro-F1", self._prefixed, lambda r: self._macro_f1(choice, r)),
-            ("Bug fix F1, people-labelled", self._people, lambda r: self._fix_f1(choice, r)),
-            ("Bug fix F1, model-labelled", measured, lambda r: self._fix_f1(choice, r)),
-            ("Same Type as the model", measured, lambda r: np.mean(answers[r] == self._truth[r])),
-        ):
-            low, high = metrics.interval(lambda r, f=figure, at=rows: f(at[r]), self._repos[rows])
-            yield f"{name}: {figure(rows):.3f} ({low:.2f}-{high:.2f}) on {len(rows)} rows"
-        yield "Category: right/answered/labelled on the measuring sample, and on every sample"
-        some, every = (
-            self._hits(choice, self._samples == "measure"),
-            self._hits(choice, self._samples != ""),
-        )
-        for id_ in some:
-            counts = (f"{h.correct}/{h.flagged}/{h.labelled}" for h in (some[id_], every[id_]))
-            yield f"  {id_}: {', '.join(counts)}"
+    def report(self) -> Iterator[str]:
+        yield "Cross-validated: right/answered on stretches; right/answered/labelled in changes.csv"
+        whole = self._hits("stretches")
+        for id_, hits in self._hits("detailed").items():
+            first = f"{whole[id_].correct}/{whole[id_].flagged}" if id_ in PURPOSES else "-"
+            yield f"  {id_}: {first}; {hits.correct}/{hits.flagged}/{hits.labelled}"
 
-    def _hits(self, choice: Decisions, rows: np.ndarray) -> dict[str, metrics.Hits]:
-        answers, truth = choice.answers(self._purposes[rows]), self._truth[rows]
-        kinds = choice.probabilities(self._purposes[rows])[:, :1] * self._kinds[rows]
-        named = self._data.kinds[rows] > 0
-        found = {id_: metrics.hits(truth == at, answers == at) for at, id_ in enumerate(PURPOSES)}
-        for at, id_ in enumerate(KINDS):
-            found[id_] = metrics.hits(named[:, at], kinds[:, at] >= KIND_CUTOFF)
-        return found
+    def _hits(self, source: str) -> dict[str, metrics.Hits]:
+        rows = self._sources == source
+        truth = np.hstack([self._data.purposes, self._data.kinds])[rows] > 0
+        types = self._answers[rows, None] == np.arange(len(PURPOSES))
+        given = np.hstack([types, self._kinds[rows] >= [_CUTOFFS[id_] for id_ in KINDS]])
+        return dict(zip(PURPOSES + KINDS, map(metrics.hits, truth.T, given.T), strict=True))
 
-    def _macro_f1(self, choice: Decisions, rows: np.ndarray) -> float:
-        return metrics.macro_f1(self._classes[rows], _CLASSES[choice.answers(self._purposes[rows])])
 
-    def _fix_f1(self, choice: Decisions, rows: np.ndarray) -> float:
-        return metrics.hits(self._truth[rows] == 0, choice.answers(self._purposes[rows]) == 0).f1
+def _calibrate(logits: Floats, allowed: Floats, weights: np.ndarray) -> tuple[Floats, Floats]:
+    """The slope and the offsets that make the labels likeliest."""
+    rows = weights > 0
+    logits, allowed, weights = logits[rows], allowed[rows], weights[rows]
 
-    def _balanced(self, rows: np.ndarray) -> np.ndarray:
-        """As many rows of each class, with no repository giving more than a few."""
-        taken, kept = Counter(), []
-        for row in np.random.default_rng(0).permutation(rows):
-            name = self._classes[row]
-            place = self._repos[row], name
-            if name and taken[place] < _PER_REPOSITORY and taken[name] < _PER_CLASS:
-                taken.update([place, name])
-                kept.append(row)
-        return np.array(kept)
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        slope, offsets = values[0], values[1:]
+        chances = softmax(logits * slope + offsets)
+        fitting = (chances * allowed).sum(axis=1, keepdims=True) + 1e-9
+        errors = chances * (1 - allowed / fitting) * weights[:, None]
+        gradient = np.r_[(errors * logits).sum(), errors.sum(axis=0) + 2 * offsets]
+        return offsets @ offsets - weights @ np.log(fitting[:, 0]), gradient
+
+    start = np.r_[1, np.zeros(logits.shape[1])]
+    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B").x.astype(np.float32)
+    return found[:1], found[1:]

@@ -1,50 +1,40 @@
 """Choosing the commits that the change heads learn from."""
 
-import csv
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
-from commit_miner.history import read_headers
 from commit_miner.review.prefixes import stated_type, without_prefixes
 from training.changes.keywords import keyword_label
-from training.corpus import Corpus
-from training.sampling import trainable
+from training.corpus import Corpus, read_table
+from training.labelling.table import read_labels
 
-MODEL_LABELS = Path(__file__).parents[1] / "labels" / "changes.csv"
-_MOST = {"prefix": 900, "keyword": 12, "chore": 150, "docs": 400, "change_performance": 40}
+_MOST = {"prefix": 300, "keyword": 12, "chore": 50, "docs": 120, "change_performance": 40}
 """How many commits of one label a repository gives, by label or else by source."""
-_LONGEST_HISTORY = 20_000
 
 
 class Example(NamedTuple):
-    """`source` is `prefix`, `keyword`, `model` or the name of a people-labelled set."""
-
     repo: str
     sha: str
     source: str
-    label: str = ""
-    sample: str = ""
-    """How a model-labelled commit was drawn: `measure`, `random` or `enriched`."""
+    """`prefix`, `keyword`, a sample of the labels, or `detailed` for a row of `changes.csv`."""
+    label: str
 
 
 def training_examples(corpus: Corpus) -> list[Example]:
-    """Everything known about the commits of repositories that a label table names."""
-    tables = ("change-repos.csv", "change-types.csv", "security-fixes.csv", "security-repos.csv")
-    named = {row["repo"].lower() for table in tables for row in corpus.table(table)}
-    repos = named.intersection(trainable(corpus))
-    with MODEL_LABELS.open(newline="", encoding="utf-8") as file:
-        examples = [
-            Example(row["repo"].lower(), row["sha"], "model", row["label"], row["sample"])
-            for row in csv.DictReader(file)
-        ]
-    examples += _people_examples(corpus, repos)
-    for repo in sorted(repos):
-        rows = corpus.remember(f"change sample {repo}", partial(_sample, corpus, repo))
+    """Everything known about the purposes of the training repositories' commits."""
+    repos = corpus.repos("train")
+    examples = [
+        Example(row["repo"].lower(), row["sha"], "detailed", row["label"])
+        for row in read_table(corpus.labels / "changes.csv")
+    ]
+    labels = read_labels("stretches", "chosen", "advisories", folder=corpus.labels)
+    examples += (Example(label.repo, label.sha, label.sample, label.type) for label in labels)
+    for repo in repos:
+        key = f"changes {corpus.projects[repo].head} {_MOST}"
+        rows = corpus.remember(key, partial(_sample, corpus, repo))
         examples += (Example(repo, *row) for row in rows)
-    # A commit keeps its most trusted label, so none is both learned and measured.
+    # A commit keeps its most trusted label.
     first: dict[str, Example] = {}
     for example in examples:
         if example.repo in repos:
@@ -52,25 +42,12 @@ def training_examples(corpus: Corpus) -> list[Example]:
     return sorted(first.values(), key=lambda example: example.repo)
 
 
-def _people_examples(corpus: Corpus, repos: set[str]) -> Iterator[Example]:
-    by_repo = defaultdict(list)
-    for row in corpus.table("change-types.csv"):
-        # The licence of `levin` is unconfirmed, and two of `amit`'s labels leave the bug open.
-        if row["source"] != "levin" and (row["source"] != "amit" or "bug" in row["label"]):
-            by_repo[row["repo"].lower()].append(row)
-    for repo in sorted(repos & set(by_repo)):
-        shas = corpus.open(repo).find_commits([row["sha"] for row in by_repo[repo]])
-        for sha, row in zip(shas, by_repo[repo], strict=True):
-            if sha:
-                yield Example(repo, sha, row["source"], row["label"])
-
-
 def _sample(corpus: Corpus, repo: str) -> list[tuple[str, str, str]]:
     """Some commits of each prefix and keyword, leaving out repeated subjects."""
-    repository = corpus.open(repo)
-    shas = repository.look_up("rev-list", "--no-merges", f"-{_LONGEST_HISTORY}", "HEAD").split()
+    history = corpus.history(repo)
+    shas = [commit.sha for commit in history]
     groups: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for commit in read_headers(repository, shas):
+    for commit in history:
         subject, type_ = without_prefixes(commit.subject), stated_type(commit.message)
         label = keyword_label(subject) if type_ in (None, "build", "chore") else None
         # No prefix tells dependencies from the build, and most such commits come from bots.

@@ -9,6 +9,7 @@ from scipy import sparse
 from commit_miner.engines.embedded.bags import Arrays
 from commit_miner.engines.embedded.changes import softmax
 from commit_miner.engines.embedded.features import Floats
+from training.matrices import narrowed
 
 _BATCH = 256
 _WIDTH = 96
@@ -90,7 +91,6 @@ def fit_network(inputs: Floats, allowed: Floats, weights: Floats) -> Arrays:
         "hidden_bias": parts[1] - mean / spread @ first,
         "output": second,
         "output_bias": parts[3],
-        "offsets": np.zeros_like(parts[3]),
     }
 
 
@@ -110,11 +110,5 @@ def _batches(words: sparse.csr_matrix, rows: np.ndarray, folds: np.ndarray) -> l
     chance, batches = np.random.default_rng(0), []
     for fold in np.unique(folds[rows]):
         for batch in _shuffled(rows[folds[rows] == fold], chance):
-            part = words[batch]
-            is_used = np.zeros(words.shape[1], bool)
-            is_used[part.indices] = True
-            columns, places = np.flatnonzero(is_used), is_used.cumsum(dtype=np.int32) - 1
-            packed = (part.data, places[part.indices], part.indptr)
-            values = sparse.csr_matrix(packed, shape=(len(batch), len(columns)))
-            batches.append(_Batch(fold, batch, columns, values))
+            batches.append(_Batch(fold, batch, *narrowed(words[batch])))
     return batches

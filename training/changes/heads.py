@@ -8,8 +8,9 @@ from scipy import sparse
 from commit_miner.engines.embedded.bags import Arrays
 from commit_miner.engines.embedded.changes import VIEWS, opinions, softmax, weigh
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
-from training.changes.dataset import FOLDS, Dataset
+from training.changes.dataset import KINDS, PURPOSES, Dataset
 from training.changes.fitting import Linear, cross_fit, fit_network
+from training.corpus import FOLDS
 from training.matrices import quantize
 
 # A larger value lets a field's weights grow faster.
@@ -36,7 +37,7 @@ def fit_views(data: Dataset) -> Views:
 
 
 def fit_purposes(data: Dataset, views: Views) -> tuple[Arrays, Floats]:
-    """The network, and the purposes of rows that it had not seen."""
+    """The network, and the logits of rows that it had not seen."""
     scores, weights = np.stack(views.scores, axis=1), data.weights(keyword=0.1)
     inputs, unseen = opinions(scores, data.measures), np.zeros_like(data.purposes)
     for fold in range(FOLDS):
@@ -52,7 +53,7 @@ def fit_kinds(data: Dataset) -> tuple[Linear, Floats]:
     everything = np.ones(len(data.vocabulary), bool)
     model, scores = _fit(data, everything, data.kinds, weights, rate=0.5, epochs=8)
     # No keyword names `logic`, the commonest kind, so the shares come from model labels alone.
-    rows = (weights > 0) & (data.column("source") == "model")
+    rows = (weights > 0) & (data.column("source") == "detailed")
     shift = np.zeros_like(model.bias)
     for _ in range(50):
         expected = softmax(scores[rows] + shift).sum(axis=0)
@@ -68,6 +69,8 @@ def pack(data: Dataset, views: Views, kinds: Linear) -> Arrays:
     # Most weights are next to nothing, and zeros compress.
     weights[np.abs(weights) <= 1] = 0
     return {
+        "purposes": np.array(PURPOSES),
+        "kinds": np.array(KINDS),
         "vocabulary": data.vocabulary,
         "weights": weights,
         "steps": steps,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from commit_miner.review.records import Review
 from commit_miner.review.taxonomy import SECURITY_IDS
 
-SURE = 0.2
+SURE = 0.9
 """From this first score a commit stays flagged, since its text could have swayed the second."""
 _STILL_FLAGGED = 0.65
 _NOT_CONFIRMED = "Not confirmed: it keeps its first score."
@@ -56,7 +56,7 @@ def combine(first: Review, second: Review, blend: Blend) -> Review:
         cutoffs |= {k: cut for k, cut in first.scorer.cutoffs.items() if k in SECURITY_IDS}
     return replace(
         second,
-        scorer=replace(second.scorer, cutoffs=cutoffs),
+        scorer=replace(second.scorer, cutoffs=cutoffs, sure=first.scorer.sure * (lead is first)),
         probabilities=probabilities | {"security_fix": score},
         cwe_ranking=tuple(dict.fromkeys((*second.cwe_ranking, *first.cwe_ranking)))[:5],
         warnings=warnings,

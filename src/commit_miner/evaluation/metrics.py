@@ -90,6 +90,11 @@ def calibration_error(bins: Sequence[Bin]) -> float:
     return float(np.average(gaps, weights=[each.commits for each in bins]))
 
 
+def brier_skill(truth: Array, scores: Array) -> float:
+    """1 for perfect probabilities, and 0 for always answering with the share of `truth`."""
+    return float(1 - np.mean((scores - truth) ** 2) / np.var(truth))
+
+
 def interval(
     statistic: Callable[[Array], float | None], groups: Array
 ) -> tuple[float, float] | None:

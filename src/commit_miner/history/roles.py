@@ -39,15 +39,20 @@ _RULES = (
         r"""/([Tt]ests?|__tests__|__mocks__|__fixtures__|__snapshots__|testdata|testsuite|e2e)/
         | /spec/.*\.rb$ | \.Tests?/ | /test_[^/]+\.(py|rb|c|cc|cpp|vim)$ | /conftest\.py$
         | [^/]_(test|unittest|spec)\.(go|py|rb|c|cc|cpp|rs|exs|dart|lua)$
-        | [^/]\.(test|spec)\.[cm]?[jt]sx?$ | \.snap$""",
+        | /t/.*\.t$ | \.phpt$ | [^/]\.(test|spec)\.[cm]?[jt]sx?$ | \.snap$""",
     ),
     (
         Role.DOCS,
         r"""(?i: \.(md|markdown|rst|adoc|asciidoc|rdoc|pod|po|pot)$
-            | /(docs?|documentation|man)/.*\.(txt|mdx|[1-9]|png|jpe?g|gif|svg|pdf)$
-            | /(readme|changelog|changes|news|authors|licen[cs]e|copying|notice)\.txt$ )
-        | /(README|CHANGELOG|ChangeLog|CHANGES|NEWS|AUTHORS|THANKS|TODO|LICEN[CS]E|COPYING|NOTICE
-           |RELEASE-NOTES)([-_][\w-]+)?$""",
+            | /(docs?|documentation|man)/.*\.(txt|mdx|[1-9]|man|png|jpe?g|gif|svg|pdf)$
+            | /(readme|change-?log|changes|history|news|release[-_]?notes|authors|licen[cs]e|copying
+               |notice)([-_][\w.-]+)?\.(txt|textile|org)$
+            | /(changelog|changes|release[-_]?notes)\.xml$
+            | /(change-?logs?|changes|news|release[-_]?notes|newsfragments|changes-entries)(\.d)?
+              /(.*/)?[^/]+\.(txt|bugfix|feature|misc|doc|removal|security)$ )
+        | /releasenotes/notes/[^/]+\.yaml$ | /debian/changelog$
+        | /(README|CHANGELOG|Change[Ll]og|CHANGES|Changes|HISTORY|NEWS|AUTHORS|CREDITS|THANKS|TODO
+           |LICEN[CS]E|COPYING|NOTICE|SECURITY|RELEASE[-_]?NOTES)([-_][\w-]+|[-_.]\d[\d.x]*)?$""",
     ),
 )
 

@@ -29,12 +29,18 @@ DECIDING_IDS = {
     **{change.label: change.id for change in CHANGES},
 }
 
+WEAKNESS_IDS = SECURITY_IDS - {"security_fix"}
+
 _CWE_IDS = frozenset(cwe.id for cwe in CWES)
 
 
-def labels_of(probabilities: Mapping[str, float], cutoffs: Mapping[str, float]) -> tuple[str, ...]:
-    """The categories that reach their cutoff, likeliest first."""
+def labels_of(
+    probabilities: Mapping[str, float], cutoffs: Mapping[str, float], sure: float = 0
+) -> tuple[str, ...]:
+    """The categories that reach their cutoff, likeliest first. See `Scorer` for `sure`."""
     reached = [id_ for id_, p in probabilities.items() if p >= cutoffs[id_]]
+    if probabilities.get("security_fix", 0) < sure:
+        reached = [id_ for id_ in reached if id_ not in WEAKNESS_IDS]
     reached.sort(key=probabilities.__getitem__, reverse=True)
     # Nearly every fix changes behaviour, so that score is saved but labels nothing.
     return tuple(id_ for id_ in reached if id_ != "behavior_change")

@@ -37,7 +37,9 @@ _SCOPES = {
 
 _PREFIX = re.compile(
     rf"(?<![\w/.-])(?P<type>{'|'.join([*_SPELLINGS, *CATEGORIES])})"
-    r"!?(?: ?\((?P<scope>[^()\n]{0,80})\))?!? ?:(?!:)[ \t]*",
+    # Chinese and Japanese keyboards type full-width brackets and colons.
+    r"[!\uff01]?(?: ?[(\uff08](?P<scope>[^()\uff09\n]{0,80})[)\uff09])?"
+    r"[!\uff01]? ?[:\uff1a](?!:)[ \t]*",
     re.IGNORECASE,
 )
 # An emoji, a ticket or a branch's name may come first.

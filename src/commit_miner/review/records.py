@@ -22,12 +22,14 @@ class Scorer:
     model: str
     cutoffs: Mapping[str, float]
     """Has every category that this scorer can judge, and no other."""
+    sure: float = 0
+    """A weakness becomes a label only where `security_fix` is at least this."""
 
     def at(self, threshold: float | None) -> "Scorer":
         """The same scorer with one cutoff for every category."""
         if threshold is None:
             return self
-        return replace(self, cutoffs=dict.fromkeys(self.cutoffs, threshold))
+        return replace(self, cutoffs=dict.fromkeys(self.cutoffs, threshold), sure=0)
 
 
 class Coverage(NamedTuple):
@@ -204,7 +206,8 @@ class Review:
             return (), rule.FAILED if self.status == "failed" else rule.NOT_ANALYZED
         if self.is_clean_merge:
             return (), rule.MERGE
-        labels = rule.labels_of(self.probabilities, self.scorer.cutoffs) if self.scorer else ()
+        scorer = self.scorer
+        labels = rule.labels_of(self.probabilities, scorer.cutoffs, scorer.sure) if scorer else ()
         has_code = self.coverage.lines_read > 0
         return labels, rule.type_of(labels, self.probabilities, has_code=has_code)
 

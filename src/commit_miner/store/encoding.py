@@ -18,7 +18,7 @@ LINES_READ = "json_extract(CAST(detail AS TEXT), '$[6][2]')"
 
 
 def encode_scorer(scorer: Scorer) -> str:
-    return orjson.dumps([scorer.engine, scorer.model, dict(scorer.cutoffs)]).decode()
+    return orjson.dumps([scorer.engine, scorer.model, dict(scorer.cutoffs), scorer.sure]).decode()
 
 
 def decode_scorer(text: str) -> Scorer:

@@ -1,9 +1,9 @@
 import pytest
 
-from commit_miner.engines.embedded.changes import KINDS
 from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Job
 from commit_miner.history import Repository
+from commit_miner.review.taxonomy import BUG_KINDS
 from commit_miner.scanning.options import Options
 
 BEFORE = {
@@ -53,7 +53,7 @@ def test_plain_messages(review, message, files, type_):
 def test_a_kind_of_bug_never_outweighs_the_bug(review):
     result = review("Fix race condition and deadlock in total", CODE)
     assert "concurrency" in result.labels
-    kinds = sum(result.probabilities.get(kind, 0) for kind in KINDS)
+    kinds = sum(result.probabilities.get(kind.id, 0) for kind in BUG_KINDS)
     assert kinds <= result.probabilities["bug_fix"] + 1e-6
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from commit_miner.engines.embedded import features
 from commit_miner.engines.embedded.bags import Bag, Lexicon
 from commit_miner.engines.embedded.features import HASH_BITS, Field, distinct, extract
-from commit_miner.engines.embedded.tokens import CODE, PROSE, Tokens, digest
+from commit_miner.engines.embedded.tokens import CODE, PROSE, Tokenized, digest
 from commit_miner.history import FileChange, Role
 from tests.engines.embedded.samples import ESCAPE, GUARD, commit, file
 
@@ -16,13 +16,13 @@ def keys(*commits):
 
 
 def fields_of(word, change):
-    wanted = digest(Tokens.of(word.encode(), CODE).words, HASH_BITS)[0]
+    wanted = digest(Tokenized.of(word.encode(), CODE).words, HASH_BITS)[0]
     found = keys(change)
     return {Field(key >> HASH_BITS) for key in found[found % (1 << HASH_BITS) == wanted].tolist()}
 
 
 def cut(text, alphabet):
-    tokens = Tokens.of(text.encode(), alphabet)
+    tokens = Tokenized.of(text.encode(), alphabet)
     return [text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
 
 
@@ -42,7 +42,7 @@ def test_code_is_cut_into_words_operators_and_brackets():
 
 def test_prose_ignores_case_hyphens_endings_and_the_value_of_long_numbers():
     one, other = (
-        Tokens.of(text, PROSE).words.tolist()
+        Tokenized.of(text, PROSE).words.tolist()
         for text in (
             b"Sanitize out-of-bounds CVE-2020-1234",
             b"sanitizing OUT of bounds cve 1999 4321",

@@ -22,7 +22,7 @@ def score(model, change):
 
 def judge(model, change):
     found = model.predict([change])[0].probabilities
-    labels = labels_of(found, model.cutoffs)
+    labels = labels_of(found, model.cutoffs, model.sure)
     return type_of(labels, found, has_code=True), labels
 
 
@@ -135,5 +135,5 @@ def test_a_date_tilts_the_cwe_but_never_the_security_score(model):
     stamps = (1_300_000_000, 1_750_000_000, 253_402_300_799, None)
     old, new, far, undated = model.predict([replace(change, timestamp=at) for at in stamps])
     assert old.probabilities["security_fix"] == new.probabilities["security_fix"]
-    assert old.cwe_ranking[0] == "CWE-119" != new.cwe_ranking[0]
+    assert old.probabilities["cwe_119"] > 2 * new.probabilities["cwe_119"]
     assert far == undated

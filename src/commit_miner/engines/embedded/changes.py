@@ -1,66 +1,53 @@
 """The heads that tell bug fixes, their kinds and the types of change apart.
 
 Linear models read the message, the paths and the code, apart and together. A small network weighs
-their opinions with the size and makeup of the change, and an author's own prefix tilts the result.
+their scores with the change's size and composition, and an author's own prefix tilts the result.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
 
 import numpy as np
 
-from commit_miner.engines.embedded.bags import Arrays, Bag, Vocabulary, load_arrays
-from commit_miner.engines.embedded.card import WEIGHTS
+from commit_miner.engines.embedded.bags import Arrays, Bag, Vocabulary
 from commit_miner.engines.embedded.features import Field, Floats
-from commit_miner.engines.embedded.makeup import makeups
 from commit_miner.history import Commit
 from commit_miner.review.prefixes import stated_categories
-from commit_miner.review.taxonomy import BUG_KINDS, CHANGES
 
-PATH = WEIGHTS / "changes.npz"
-PURPOSES = ("bug_fix", *(change.id for change in CHANGES))
-"""A commit's main purpose is one of these, so their probabilities add up to one."""
-KINDS = tuple(kind.id for kind in BUG_KINDS)
 VIEWS = (Field.SUBJECT, Field.PATH, Field.FUNCTION)
 """The first field of each linear model's view."""
 
-_ODDS_OF_STATED = 100
+_LOG_ODDS_OF_STATED = 5
 _LINEAR_SHARE = 0.35
 
 
-@dataclass(frozen=True)
 class ChangeHeads:
-    arrays: Arrays
+    """The weights name their categories, so one that is new to the taxonomy is just not judged."""
 
-    @classmethod
-    @cache
-    def load(cls) -> "ChangeHeads":
-        return cls(load_arrays(PATH))
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.arrays["vocabulary"]
-
-    @cached_property
-    def cutoffs(self) -> Mapping[str, float]:
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self.vocabulary: Vocabulary = arrays["vocabulary"]
+        self._purposes: list[str] = arrays["purposes"].tolist()
+        """`bug_fix`, then the change types. A commit has one main purpose."""
+        judged, learned = arrays["judged"].tolist(), self._purposes + arrays["kinds"].tolist()
+        self.cutoffs: Mapping[str, float] = dict(
+            zip(judged, arrays["cutoffs"].tolist(), strict=True)
+        )
         """Has the categories that can be judged usefully, in the order of `predict`'s columns."""
-        ids, cutoffs = self.arrays["judged"].tolist(), self.arrays["cutoffs"].tolist()
-        return dict(zip(ids, cutoffs, strict=True))
+        self._columns = [learned.index(id_) for id_ in judged]
 
-    def predict(self, commits: Sequence[Commit], bag: Bag, shapes: Floats) -> Floats:
-        arrays = self.arrays
+    def predict(self, commits: Sequence[Commit], bag: Bag, measures: Floats) -> Floats:
+        arrays, count = self._arrays, len(self._purposes)
         parts = np.add.reduceat(bag.by_field(arrays["weights"]), VIEWS, axis=1) * arrays["steps"]
-        views, whole, kinds = np.split(parts, [len(PURPOSES), 2 * len(PURPOSES)], axis=2)
+        views, whole, kinds = np.split(parts, [count, 2 * count], axis=2)
         scores = np.hstack([views, whole.sum(axis=1, keepdims=True)]) + arrays["view_biases"]
-        purposes = weigh(arrays, scores, measures(bag, shapes, makeups(commits)))
-        for row, commit in zip(purposes, commits, strict=True):
-            if stated := stated_categories(commit.message):
-                row *= _odds(stated)
-                row /= row.sum()
+        logits = weigh(arrays, scores, measures)
+        logits = logits * arrays["slope"] + arrays["offsets"]
+        for row, commit in zip(logits, commits, strict=True):
+            for id_ in stated_categories(commit.message):
+                row[self._purposes.index(id_)] += _LOG_ODDS_OF_STATED
+        purposes = softmax(logits)
         kinds = purposes[:, :1] * softmax(kinds.sum(axis=1) + arrays["kind_bias"])
-        columns = [(PURPOSES + KINDS).index(id_) for id_ in self.cutoffs]
-        return np.hstack([purposes, kinds])[:, columns]
+        return np.hstack([purposes, kinds])[:, self._columns]
 
 
 def softmax(scores: Floats) -> Floats:
@@ -69,26 +56,17 @@ def softmax(scores: Floats) -> Floats:
     return raised
 
 
-def measures(bag: Bag, shapes: Floats, makeup: Floats) -> Floats:
-    return np.hstack([shapes, np.log1p(bag.sizes, dtype=np.float32), makeup])
-
-
 def opinions(scores: Floats, sizes: Floats) -> Floats:
     """The network's input, from scores by commit, linear model and purpose."""
     logs = np.log(softmax(scores) + 0.003)
-    return np.hstack([logs.reshape(len(scores), (len(VIEWS) + 1) * len(PURPOSES)), sizes])
+    return np.hstack([logs.reshape(len(scores), scores.shape[1] * scores.shape[2]), sizes])
 
 
 def weigh(network: Arrays, scores: Floats, sizes: Floats) -> Floats:
-    """The probability of each purpose. `einsum` starts no threads, as `@` would in each worker."""
+    """The logit of each purpose. `einsum` starts no threads, as `@` would in each worker."""
     hidden = np.einsum("ij,jk->ik", opinions(scores, sizes), network["hidden"])
     hidden = np.maximum(hidden + network["hidden_bias"], 0)
     weighed = np.einsum("ij,jk->ik", hidden, network["output"]) + network["output_bias"]
     # The network alone leans on habits of its training repositories; the blend travels better.
-    blend = (1 - _LINEAR_SHARE) * weighed + _LINEAR_SHARE * scores[:, -1]
-    return softmax(blend + network["offsets"])
-
-
-@cache
-def _odds(stated: frozenset[str]) -> Floats:
-    return np.where([id_ in stated for id_ in PURPOSES], _ODDS_OF_STATED, 1).astype(np.float32)
+    blend: Floats = (1 - _LINEAR_SHARE) * weighed + _LINEAR_SHARE * scores[:, -1]
+    return blend

@@ -7,7 +7,15 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from commit_miner.engines.embedded.tokens import CODE, PROSE, Hashes, Indices, Tokens, digest, pairs
+from commit_miner.engines.embedded.tokens import (
+    CODE,
+    PROSE,
+    Hashes,
+    Indices,
+    Tokenized,
+    digest,
+    pairs,
+)
 from commit_miner.history import Commit, Role
 
 Floats = NDArray[np.float32]
@@ -125,7 +133,7 @@ def _keys(prose: Sequence[_Text], code: Sequence[_Text]) -> Hashes:
     return np.concatenate([_prose_keys(prose), _code_keys(code)])
 
 
-def prose_features(tokens: Tokens) -> tuple[Hashes, Hashes, Hashes]:
+def prose_features(tokens: Tokenized) -> tuple[Hashes, Hashes, Hashes]:
     """The hashes of each word, of its stem, and of its pair with the next word."""
     words, stems = tokens.words, ~tokens.stems(4)
     return (
@@ -137,7 +145,7 @@ def prose_features(tokens: Tokens) -> tuple[Hashes, Hashes, Hashes]:
 
 def _prose_keys(texts: Sequence[_Text]) -> Hashes:
     joined, offsets, tops = _join(texts)
-    tokens = Tokens.of(joined, PROSE)
+    tokens = Tokenized.of(joined, PROSE)
     tops = np.repeat(tops, np.diff(np.searchsorted(tokens.starts, offsets)))
     words, stems, couples = prose_features(tokens)
     return np.concatenate([tops | words, tops | stems, (tops[1:] | couples)[tops[1:] == tops[:-1]]])
@@ -147,7 +155,7 @@ def _code_keys(texts: Sequence[_Text]) -> Hashes:
     if not texts:
         return np.empty(0, np.uint64)
     joined, offsets, tops = _join(texts)
-    tokens = Tokens.of(joined, CODE, has_signs=True)
+    tokens = Tokenized.of(joined, CODE, has_signs=True)
 
     breaks = np.flatnonzero(tokens.words == _NEWLINE)
     line_starts = tokens.starts[breaks]

@@ -9,7 +9,9 @@ import numpy as np
 from commit_miner.engines.embedded.bags import Lexicon, load_arrays
 from commit_miner.engines.embedded.card import WEIGHTS, model_name
 from commit_miner.engines.embedded.changes import ChangeHeads
+from commit_miner.engines.embedded.composition import compositions, measures
 from commit_miner.engines.embedded.features import Floats, shapes
+from commit_miner.engines.embedded.messages import normalized
 from commit_miner.engines.embedded.reasons import Explanation, explain
 from commit_miner.engines.embedded.security import SecurityHead
 from commit_miner.engines.embedded.weaknesses import WeaknessHead
@@ -31,7 +33,7 @@ class Model:
     def __init__(
         self, name: str, security: SecurityHead, weaknesses: WeaknessHead, changes: ChangeHeads
     ) -> None:
-        self.name = name
+        self.name, self.sure = name, security.sure
         self._security, self._weaknesses, self._changes = security, weaknesses, changes
         self._lexicon = Lexicon(
             security.vocabulary,
@@ -45,8 +47,8 @@ class Model:
             np.float32,
         )
         self.cutoffs: Mapping[str, float] = {
-            "security_fix": security.review_cutoff,
-            **dict.fromkeys([*listed, OTHER_SECURITY.id], security.fix_cutoff),
+            "security_fix": security.cutoff,
+            **dict.fromkeys([*listed, OTHER_SECURITY.id], security.cwe_cutoff),
             **changes.cutoffs,
         }
 
@@ -57,18 +59,19 @@ class Model:
             model_name(),
             SecurityHead(load_arrays(WEIGHTS / "security.npz")),
             WeaknessHead(load_arrays(WEIGHTS / "weaknesses.npz")),
-            ChangeHeads.load(),
+            ChangeHeads(load_arrays(WEIGHTS / "changes.npz")),
         )
 
     def predict(self, commits: Sequence[Commit]) -> list[Prediction]:
         """Read every line of every patch. A commit's scores do not depend on its batch."""
         if not commits:
             return []
+        commits = list(map(normalized, commits))
         for_security, for_weaknesses, for_changes, cues = self._lexicon.read(commits)
-        shape = shapes(commits)
-        security = self._security.predict(for_security, shape)[:, None]
+        sizes = np.hstack([shapes(commits), compositions(commits)])
+        security = self._security.predict(for_security, measures(for_security, sizes))[:, None]
         shares = self._weaknesses.predict(for_weaknesses, cues, [c.timestamp for c in commits])
-        changes = self._changes.predict(commits, for_changes, shape)
+        changes = self._changes.predict(commits, for_changes, measures(for_changes, sizes))
         table = np.hstack([security, security * self._named(shares), changes])
         bug_fix = list(self.cutoffs).index("bug_fix")
         table[:, bug_fix] = np.maximum(table[:, bug_fix], table[:, 0])
@@ -83,15 +86,10 @@ class Model:
         ]
 
     def explain(self, commit: Commit) -> Explanation:
-        return explain(self._security, self._lexicon, commit)
+        return explain(self._security, self._lexicon, normalized(commit))
 
     def _named(self, shares: Floats) -> Floats:
-        """The share of each listed CWE, then that of the likeliest unlisted one.
-
-        Runners-up are marked down, or a sure fix would be labelled with every CWE it might be.
-        """
+        """The share of each listed CWE, then that of the likeliest unlisted one."""
         listed = np.einsum("cw,wl->cl", shares, self._listed)
         unlisted = shares[:, ~self._listed.any(axis=1)].max(axis=1, initial=0)
-        named = np.column_stack([listed, unlisted])
-        marked: Floats = named * (named / named.max(axis=1, keepdims=True)) ** 3
-        return marked
+        return np.column_stack([listed, unlisted])

@@ -9,8 +9,8 @@ import numpy as np
 
 from commit_miner.engines.embedded.bags import Lexicon, look_up
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats, prose_features
-from commit_miner.engines.embedded.security import Reader, SecurityHead
-from commit_miner.engines.embedded.tokens import PROSE, Hashes, Tokens
+from commit_miner.engines.embedded.security import DIFF, MESSAGE, SecurityHead
+from commit_miner.engines.embedded.tokens import PROSE, Hashes, Tokenized
 from commit_miner.history import Commit, Role
 
 _WORDS = 6
@@ -36,7 +36,7 @@ def explain(head: SecurityHead, lexicon: Lexicon, commit: Commit) -> Explanation
 
 def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
     text = commit.message.encode(errors="replace")[:_MESSAGE_BYTES]
-    tokens = Tokens.of(text, PROSE)
+    tokens = Tokenized.of(text, PROSE)
     if not len(tokens.starts):
         return ()
     in_subject = tokens.starts < len(text.partition(b"\n")[0])
@@ -59,7 +59,7 @@ def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
 
 def _weights(head: SecurityHead, ids: Hashes) -> Floats:
     columns, is_known = look_up(head.vocabulary, ids)
-    weights: Floats = head.weights[columns, Reader.MESSAGE] * is_known
+    weights: Floats = head.weights[columns, MESSAGE] * is_known
     return weights
 
 
@@ -73,7 +73,7 @@ def _hunks(head: SecurityHead, lexicon: Lexicon, commit: Commit) -> list[list[fl
     scores: list[list[float]] = [[] for _ in commit.files]
     while batch := list(islice(alone, _HUNKS_AT_ONCE)):
         bag = next(lexicon.read([Commit("", files=(file,)) for _, file in batch]))
-        found = bag.by_field(head.weights)[:, Field.FUNCTION :, Reader.DIFF].sum(axis=1)
+        found = bag.by_field(head.weights)[:, Field.FUNCTION :, DIFF].sum(axis=1)
         for (index, file), score in zip(batch, found.tolist(), strict=True):
             # The flaw was in source, however loudly a test or a changelog tells of it.
             scores[index].append(score - _NOT_SOURCE * (file.role is not Role.SOURCE))

@@ -23,7 +23,7 @@ def review_commits(
 ) -> Iterator[Review]:
     """Judge commits that were read already. With `explain`, flagged ones carry their evidence."""
     model = Model.load()
-    scorer = Scorer("local", model.name, dict(model.cutoffs)).at(threshold)
+    scorer = Scorer("local", model.name, dict(model.cutoffs), model.sure).at(threshold)
     for group in _groups(commits):
         readable = [_readable(commit, rules) for commit in group]
         for commit, prediction in zip(readable, model.predict(readable), strict=True):

@@ -1,29 +1,25 @@
-"""How likely a commit is a security fix: linear readers, then trees over what they found."""
-
-from enum import IntEnum
+"""How likely a commit fixes a vulnerability: linear models of its words, then trees over those."""
 
 import numpy as np
 
 from commit_miner.engines.embedded.bags import Arrays, Bag, Vocabulary
-from commit_miner.engines.embedded.features import Floats
+from commit_miner.engines.embedded.features import Field, Floats
 from commit_miner.engines.embedded.forest import Forest
 
-
-class Reader(IntEnum):
-    """The columns of the weights. The first three are learned, and the others count words."""
-
-    EVERYTHING = 0
-    MESSAGE = 1
-    DIFF = 2
-    CUES = 3
-    ADVISORIES = 4
+MESSAGE, DIFF = 0, 1
+"""The columns of the weights that read only the message, and only the change."""
+DETAILED = 4
+"""So many first columns also count field by field, and by their strongest word."""
 
 
-def evidence(bag: Bag, weights: Floats, shapes: Floats) -> Floats:
-    """What the trees read: each reader's score, in all and by field, and the commit's shape."""
+def evidence(bag: Bag, weights: Floats, measures: Floats) -> Floats:
+    """What the second stage reads: the linear models' scores, and the commit's `measures`."""
     by_field = bag.by_field(weights)
-    strongest = bag.reduce(np.maximum, weights)
-    parts = (by_field.sum(axis=1), by_field, strongest, bag.sizes, shapes)
+    strongest = bag.reduce(np.maximum, weights[:, :DETAILED])
+    totals = by_field.sum(axis=1)
+    # The same words mean less in a commit that changes no source.
+    has_source = bag.sizes[:, Field.ADDED : Field.CONTEXT].any(axis=1, keepdims=True)
+    parts = (totals, totals * has_source, measures, strongest, by_field[:, :, :DETAILED])
     return np.hstack(
         [part.reshape(bag.count, np.prod(part.shape[1:])) for part in parts], dtype=np.float32
     )
@@ -33,12 +29,13 @@ class SecurityHead:
     def __init__(self, arrays: Arrays) -> None:
         self.vocabulary: Vocabulary = arrays["vocabulary"]
         self.weights: Floats = arrays["weights"] * arrays["steps"]
-        self.review_cutoff, self.fix_cutoff = map(float, arrays["cutoffs"])
-        self._forest = Forest(arrays, "forest")
+        self.cutoff, self.sure, self.cwe_cutoff = map(float, arrays["cutoffs"])
+        self._forest, self._linear = Forest(arrays, "forest"), arrays["linear"]
         self._slope, self._intercept = arrays["calibration"]
 
-    def predict(self, bag: Bag, shapes: Floats) -> Floats:
-        """The chance that an advisory names each commit, were it drawn from a whole history."""
-        odds = self._forest.predict(evidence(bag, self.weights, shapes))
-        chances: Floats = 1 / (1 + np.exp(-(self._slope * odds + self._intercept)))
+    def predict(self, bag: Bag, measures: Floats) -> Floats:
+        """The chance that each commit is a security fix, were it drawn from a recent history."""
+        seen = evidence(bag, self.weights, measures)
+        odds = self._forest.predict(seen) + (seen * self._linear).sum(axis=1)
+        chances: Floats = 0.5 + np.tanh((self._slope * odds + self._intercept) / 2) / 2
         return chances

@@ -35,7 +35,7 @@ PROSE = _alphabet(b"#:", b"")
 CODE = _alphabet(b"!%&*+-/<=>?\\^|~.:#", b"()[]{}\"'`")
 
 
-class Tokens(NamedTuple):
+class Tokenized(NamedTuple):
     """`words` holds each token's first seven bytes, in lower case, as one number.
 
     So `sanitize` and `sanitizing` are one word. Identifiers are split at `_` and at capitals, a
@@ -47,7 +47,7 @@ class Tokens(NamedTuple):
     words: Hashes
 
     @classmethod
-    def of(cls, text: bytes, alphabet: bytes, *, has_signs: bool = False) -> "Tokens":
+    def of(cls, text: bytes, alphabet: bytes, *, has_signs: bool = False) -> "Tokenized":
         """`has_signs` leaves out the first byte of each line, as a patch needs."""
         padded = bytearray().join((b" ", text, b" " * _WORD))
         kinds = np.frombuffer(padded.translate(alphabet), np.uint8)

@@ -24,6 +24,7 @@ _GRID = np.arange(STEPS + 1) / STEPS
 _REACHES_CUTOFF, _BEST_CHANGE, _BEST_CHANGE_AT_CUTOFF = 1 << 10, 1 << 11, 1 << 12
 # `argmax` keeps the first of equals, and a tie goes to the later category.
 _CHANGES = np.array([IDS.index(change.id) for change in reversed(CHANGES)])
+_WEAKNESSES = np.array([id_ in labels.WEAKNESS_IDS for id_ in IDS])
 _NEEDS: dict[str, list[Set[str]]] = {
     labels.SECURITY_FIX: [{"security_fix"}, {cwe.id for cwe in CWES}],
     labels.SECURITY_REVIEW: [SECURITY_IDS],
@@ -57,6 +58,8 @@ def pack(reviews: Sequence[Review]) -> bytes:
         axis=0,
     )
     is_judged, reaches = ~np.isnan(scores), scores >= cutoffs
+    sure = [review.scorer.sure if review.scorer else 0 for review in reviews]
+    reaches[np.ix_(scores[:, IDS.index("security_fix")] < sure, _WEAKNESSES)] = False
     cells = np.searchsorted(_GRID, scores, side="right") * is_judged | reaches * _REACHES_CUTOFF
     _flag_best_change(cells, scores, is_judged, _BEST_CHANGE)
     _flag_best_change(cells, scores, reaches, _BEST_CHANGE_AT_CUTOFF)

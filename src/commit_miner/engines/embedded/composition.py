@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from commit_miner.engines.embedded.bags import Bag
 from commit_miner.engines.embedded.features import Floats
 from commit_miner.history import Commit, FileChange, Role
 
@@ -31,7 +32,12 @@ _COMMENT = (b"//", b"# ", b"* ", b"/*", b"*/", b"-- ", b'"""')
 _SAMPLED_FILES, _SAMPLED_BYTES = 3, 1500
 
 
-def makeups(commits: Sequence[Commit]) -> Floats:
+def measures(bag: Bag, sizes: Floats) -> Floats:
+    """All that a head knows besides words: `sizes` holds the shapes and the compositions."""
+    return np.hstack([sizes, np.log1p(bag.sizes, dtype=np.float32)])
+
+
+def compositions(commits: Sequence[Commit]) -> Floats:
     """For each commit: each area's share of files and of lines, then what its code lines are."""
     rows = np.array([_counts(commit) for commit in commits], np.float32)
     files, lines, sample = np.split(rows.reshape(-1, 2 * len(_AREAS) + 4), [len(_AREAS), -4], 1)

@@ -1,0 +1,1 @@
+"""Labelling whole stretches of history: choosing commits, writing batches, reading answers."""
