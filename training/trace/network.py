@@ -24,10 +24,10 @@ class Example(NamedTuple):
 class Settings(NamedTuple):
     members: int = 4
     width: int = 16
-    epochs: int = 20
+    epochs: int = 12
     rate: float = 0.005
-    decay: float = 0.3
-    dropout: float = 0.1
+    decay: float = 0.4
+    dropout: float = 0.2
 
 
 def fit(examples: Sequence[Example], names: list[str], settings: Settings) -> Network:
