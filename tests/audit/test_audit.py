@@ -218,3 +218,19 @@ def test_a_language_model_explains_the_fixes(shop, audit, chat):
     chat.reply = lambda _: {"probability": 0.95, "explanation": "It overflowed."}
     [row] = audit("pkg:pypi/shop@1.0", "--llm", "reader", "--cascade-share", 1)
     assert {fix["explanation"] for fix in row["fixes"]} == {"It overflowed."}
+
+
+def test_a_fix_written_again_for_each_series_is_one_fix(forge, audit):
+    repo = forge("shop")
+    start = repo.commit("Start", {"head.c": parser("head")})
+    repo.git("tag", "v1.0", start)
+    repo.git("tag", "v2.0", repo.commit("Release"))
+    main = repo.commit(f"Refuse long heads ({CVE})", {"head.c": parser("head", True)})
+    repo.git("tag", "v2.1")
+    cut = {"head.c": parser("head").replace("src, len);", "src, MIN(len, 64));")}
+    old = repo.commit(f"Backport {CVE}", cut, branch="stable", parents=[start])
+    repo.git("tag", "v1.1", old)
+    repo.git("tag", "v2.1-amd", repo.commit(f"Build {CVE}", cut, branch="amd", parents=[start]))
+    [row] = audit(f"pkg:pypi/shop@1.0?vcs_url={FORGE}/shop")
+    assert [(fix["sha"], fix["twins"]) for fix in row["fixes"]] == [(old, [main])]
+    assert row["upgrade_to"] == "1.1"

@@ -1,7 +1,7 @@
 """Which of the fixes after a pin it lacks, and the smallest upgrade that has them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,10 +9,13 @@ from commit_miner.audit.layout import changes_package
 from commit_miner.audit.lookup.announced import Announced
 from commit_miner.audit.packages import Package
 from commit_miner.audit.pins import Pins, later_releases
-from commit_miner.audit.records import KnownAdvisory, Lacking, Pin
+from commit_miner.audit.records import Lacking, Pin
+from commit_miner.audit.upgrades import is_clear
 from commit_miner.history import git, read_commits
-from commit_miner.history.presence import Change, Objects
-from commit_miner.history.releases import Release, parse_version
+from commit_miner.history.fingerprints import title_of
+from commit_miner.history.presence import Change, Objects, Presence
+from commit_miner.history.records import headline_of
+from commit_miner.history.releases import Release
 from commit_miner.history.reverts import fates, find_links
 from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Entry, Shipping
@@ -24,18 +27,17 @@ from commit_miner.scanning.shipping.survey import shipping_of
 class Suspects:
     """What the scan made of a repository's commits."""
 
-    flagged: dict[str, float]
-    """With their scores."""
+    flagged: tuple[str, ...]
     named: dict[str, tuple[str, ...]]
     """The advisory ids that commits give themselves."""
-    rejected: frozenset[str]
+    rejected: tuple[str, ...]
 
     @classmethod
     def among(cls, entries: Collection[Entry]) -> "Suspects":
         return cls(
-            {entry.sha: entry.security or 0 for entry in entries if is_flagged(entry)},
+            tuple(entry.sha for entry in entries if is_flagged(entry)),
             {entry.sha: entry.advisories for entry in entries if entry.advisories},
-            frozenset(entry.sha for entry in entries if entry.decision == "reject"),
+            tuple(entry.sha for entry in entries if entry.decision == "reject"),
         )
 
 
@@ -52,142 +54,153 @@ class Assessment:
     ) -> None:
         self._repository, self._objects = pins.repository, objects
         self._package, self._pin, self._announced = package, pin, announced
-        self._releases = pins.releases(package, pin.folders[-1])
-        self._later = later_releases(self._releases, package, pin.sha, pin.tag)
-        self._shas = pins.commits_after(pin)
+        releases = pins.releases(package, pin.folders[-1])
+        self._later = later_releases(releases, package, pin.sha, pin.tag)
+        self._places: dict[str | None, int] = {r.tag: at for at, r in enumerate(self._later)}
+        self._shas = dict.fromkeys(pins.commits_after(pin))
         self._changes: dict[str, Change] = {}
         self._held_by = cache(self._commits_of)
-        # A twin that the pin holds counts as the first to ship.
-        pinned = [release for release in self._releases if release.tag == pin.tag]
         self.links = find_links(self._repository, [*pin.tips, f"^{pin.sha}"])
         self.shipping = shipping_of(
             self._repository,
-            self._shas,
+            list(self._shas),
             beside=[pin.sha],
-            announced=[
-                Announcement.of(one.advisory, _fixed_versions(one), self._releases)
-                for one in announced
-            ],
-            releases=self._releases,
-            among=[*pinned, *self._later],
+            announced=[Announcement.of(a.advisory, a.fixed_versions, releases) for a in announced],
+            releases=releases,
+            # A twin that the pin holds counts as the first to ship.
+            among=[*(release for release in releases if release.tag == pin.tag), *self._later],
         )
 
     def lacking(self, suspects: Suspects) -> list[Lacking]:
-        groups = dict(self._groups(suspects))
-        leaders = [sha for sha in self._shas if sha in groups]
-        after_pin, fixes = set(self._shas), []
-        for commit in read_commits(self._repository, leaders):
-            if commit.is_clean_merge or not changes_package(commit, self._pin, self._package.type):
-                continue
-            twins, ids = groups[commit.sha]
-            change = Change(commit, self._objects)
-            state = change.presence_in(self._objects.tree(self._pin.sha), copies=False).state
-            says = {
-                one.affects for one in self._announced if not set(ids).isdisjoint(one.advisory.ids)
-            }
-            is_backported = any(self._twin_of(sha) not in after_pin for sha in (commit.sha, *twins))
-            if state == "absent" and True in says:
-                state = "unsure"  # The code was rewritten since, and the advisory knows better.
-            if state == "unsure" and True not in says and (is_backported or says == {False}):
-                continue
-            if state not in ("fixed", "absent"):
-                self._changes[commit.sha] = change
-                released_in = self._first_release([commit.sha, *twins])
-                fixes.append(
-                    Lacking(commit.sha, state, released_in, self._with_aliases(ids), twins)
-                )
-        return fixes
+        """In the order of their releases."""
+        proposed, fixes = {fix.sha: fix for fix in self._proposed(suspects)}, list[Lacking]()
+        for commit in read_commits(self._repository, list(proposed)):
+            if not commit.is_clean_merge and changes_package(commit, self._pin, self._package.type):
+                self._changes[commit.sha] = Change(commit, self._objects)
+                if state := self._state(proposed[commit.sha]):
+                    fixes.append(proposed[commit.sha]._replace(state=state))
+        fixes.sort(key=lambda fix: self._place(fix.released_in))
+        return self._with_backports_folded(self._without_bystanders(fixes, suspects))
 
     def upgrade(self, fixes: Collection[Lacking]) -> str | None:
         """The lowest release with all of these that were released, and no advisory of the pin."""
         released = [fix for fix in fixes if fix.released_in]
-        known = [one for one in self._announced if one.affects and any(_fixed_versions(one))]
-        if not released and not known:
+        if not released and not any(a.affects and a.fixed_versions for a in self._announced):
             return None
-        places = {release.tag: place for place, release in enumerate(self._later)}
-        lowest = max((places[fix.released_in or ""] for fix in released), default=0)
-        for release in self._later[lowest:]:
-            is_clear = not any(_includes(one, release.number) for one in known)
-            if is_clear and all(self._has(release, fix) for fix in released):
-                return release.number
-        return None
+        lowest = max((self._place(fix.released_in) for fix in released), default=0)
+        clear = (r for r in self._later[lowest:] if is_clear(self._announced, r.number))
+        return next((r.number for r in clear if all(self._has(r, fix) for fix in released)), None)
 
-    def _groups(
-        self, suspects: Suspects
-    ) -> Iterator[tuple[str, tuple[tuple[str, ...], tuple[str, ...]]]]:
-        """Each suspected change, under its likeliest copy: the other copies, and its ids."""
+    def _proposed(self, suspects: Suspects) -> Iterator[Lacking]:
+        """Each change that is flagged or announced, and that upstream has not taken back."""
         fate, copies = fates(self.links), defaultdict[str, list[str]](list)
+        flagged = set(suspects.flagged)
+        reverted = {sha: one.relanded_by for sha, one in fate.items() if one.reverted_by}
         for sha in self._shas:
-            undone = fate.get(sha)
-            if not (undone and undone.reverted_by):
-                copies[self._twin_of(sha)].append(sha)
-            elif undone.relanded_by:
-                copies[undone.relanded_by].append(sha)
-        for shas in copies.values():
+            if standing := reverted.get(sha, sha):
+                copies[self._shipped(standing).twin_of or standing].append(sha)
+        for first, shas in copies.items():
             ids = [id_ for sha in shas for id_ in suspects.named.get(sha, ())]
-            ids += [id_ for sha in shas for id_ in self.shipping.get(sha, Shipping()).advisories]
-            if ids or any(sha in suspects.flagged for sha in shas):
-                standing = [sha for sha in shas if not (fate.get(sha) and fate[sha].reverted_by)]
-                leader = max(standing or shas, key=lambda sha: suspects.flagged.get(sha, 0))
-                yield leader, (tuple(sha for sha in standing if sha != leader), tuple(ids))
+            ids += [id_ for sha in shas for id_ in self._shipped(sha).advisories]
+            in_force = [sha for sha in shas if sha not in reverted]
+            if in_force and (ids or not flagged.isdisjoint(shas)):
+                leader, *twins = sorted(in_force, key=lambda s: (s not in flagged, s != first))
+                tag = self._shipped(leader).released_in
+                tag = tag if tag in self._places else None
+                yield Lacking(leader, "", tag, self._with_aliases(ids), tuple(twins))
 
-    def _twin_of(self, sha: str) -> str:
-        return self.shipping.get(sha, Shipping()).twin_of or sha
+    def _state(self, fix: Lacking) -> str | None:
+        """What the pin's files show, or None if it does not lack the fix."""
+        presence = self._presence(fix, self._pin.sha)
+        ids = set(fix.advisories)
+        says = {one.affects for one in self._announced if not ids.isdisjoint(one.advisory.ids)}
+        if presence.state not in ("absent", "unsure"):
+            return None if presence.state == "fixed" else presence.state
+        if True in says:
+            return "unsure"  # The code was rewritten since, and the advisory knows better.
+        is_backported = (self._shipped(fix.sha).twin_of or fix.sha) not in self._shas
+        is_new_code = not ids and all(
+            hunk.edit and not _is_same_file(hunk.upstream_path, hunk.path)
+            for hunk in presence.hunks
+        )
+        is_ruled_out = is_backported or says == {False} or (presence.hunks and is_new_code)
+        return None if presence.state == "absent" or is_ruled_out else "unsure"
 
-    def _first_release(self, shas: Sequence[str]) -> str | None:
-        tags = {self.shipping[sha].released_in for sha in shas if sha in self.shipping}
-        return next((release.tag for release in self._later if release.tag in tags), None)
+    def _without_bystanders(self, fixes: Sequence[Lacking], suspects: Suspects) -> list[Lacking]:
+        """An advisory that links a pull request does not make a fix of each commit in it."""
+        given = [start for one in self._announced for start in one.advisory.commits]
+        evident = {
+            fix.sha
+            for fix in fixes
+            if any(
+                sha in suspects.flagged or sha in suspects.named or sha.startswith(tuple(given))
+                for sha in (fix.sha, *fix.twins)
+            )
+        }
+        covered = {(id_, f.released_in) for f in fixes if f.sha in evident for id_ in f.advisories}
+        return [
+            fix
+            for fix in fixes
+            if fix.sha in evident
+            or not covered.issuperset((id_, fix.released_in) for id_ in fix.advisories)
+        ]
 
-    def _with_aliases(self, ids: Sequence[str]) -> tuple[str, ...]:
-        records = (one.advisory.ids for one in self._announced)
-        aliases = (id_ for own in records if not set(own).isdisjoint(ids) for id_ in own)
-        return tuple(dict.fromkeys([*ids, *aliases]))
+    def _with_backports_folded(self, fixes: Sequence[Lacking]) -> list[Lacking]:
+        """A fix that was written again for each series is one fix, however its lines differ."""
+        groups = list[list[Lacking]]()
+        for fix in fixes:
+            alike = (g for g in groups if any(self._is_alike(fix, other) for other in g))
+            group = next((g for g in alike if all(self._is_apart(fix, other) for other in g)), None)
+            if group is None:
+                groups.append(group := [])
+            group.append(fix)
+        return [
+            first._replace(
+                advisories=self._with_aliases(i for fix in (first, *rest) for i in fix.advisories),
+                twins=(*first.twins, *(sha for fix in rest for sha in (fix.sha, *fix.twins))),
+            )
+            for first, *rest in groups
+        ]
+
+    def _is_alike(self, one: Lacking, other: Lacking) -> bool:
+        titles = {title_of(headline_of(self._changes[f.sha].commit.message)) for f in (one, other)}
+        return len(titles) == 1 or not set(one.advisories).isdisjoint(other.advisories)
+
+    def _is_apart(self, one: Lacking, other: Lacking) -> bool:
+        """Whether each shipped without the other, and so on a branch of its own."""
+        for fix, rest in ((one, other), (other, one)):
+            tip = self._later[self._place(fix.released_in)].sha if fix.released_in else None
+            if not self._held_by(tip or self._pin.tips[0]).isdisjoint([rest.sha, *rest.twins]):
+                return False
+        return True
 
     def _has(self, release: Release, fix: Lacking) -> bool:
         if not self._held_by(release.sha).isdisjoint([fix.sha, *fix.twins]):
             return True
-        change = self._changes[fix.sha]
-        state = change.presence_in(self._objects.tree(release.sha), copies=False).state
+        state = self._presence(fix, release.sha).state
         # A later series may have rewritten the code, and been mended in its own way.
-        is_later = release.time >= (change.commit.timestamp or 0)
+        is_later = release.time >= (self._changes[fix.sha].commit.timestamp or 0)
         return state == "fixed" or (is_later and state in ("absent", "unsure"))
 
-    def _commits_of(self, release: str) -> set[str]:
-        revisions = git.lines([release, f"^{self._pin.sha}"])
+    def _presence(self, fix: Lacking, commit: str) -> Presence:
+        return self._changes[fix.sha].presence_in(self._objects.tree(commit), copies=False)
+
+    def _with_aliases(self, ids: Iterable[str]) -> tuple[str, ...]:
+        known = dict.fromkeys(ids)
+        records = (one.advisory.ids for one in self._announced)
+        return tuple(known | {i: None for own in records if known.keys() & own for i in own})
+
+    def _shipped(self, sha: str) -> Shipping:
+        return self.shipping.get(sha, Shipping())
+
+    def _place(self, tag: str | None) -> int:
+        return self._places.get(tag, len(self._later))
+
+    def _commits_of(self, tip: str) -> set[str]:
+        revisions = git.lines([tip, f"^{self._pin.sha}"])
         return set(self._repository.run("rev-list", "--stdin", stdin=revisions).decode().split())
 
 
-def unmatched(
-    announced: Sequence[Announced], version: str, fixes: Collection[Lacking] = ()
-) -> tuple[KnownAdvisory, ...]:
-    """The advisories that may apply and that none of `fixes` stands for, aliases as one."""
-    seen, found = {id_ for fix in fixes for id_ in fix.advisories}, []
-    for one in announced:
-        advisory = one.advisory
-        if one.affects is not False and seen.isdisjoint(advisory.ids):
-            fixed_in = _lowest_above(version, _fixed_versions(one))
-            found.append(KnownAdvisory(advisory.ids, advisory.summary, fixed_in, advisory.cwes))
-            seen.update(advisory.ids)
-    return tuple(found)
-
-
-def upgrade_by_advisories(announced: Sequence[Announced], version: str) -> str | None:
-    """Without a repository: the lowest fixed version that none of the pin's advisories includes."""
-    known = [one for one in announced if one.affects and any(_fixed_versions(one))]
-    fixed = (version for one in known for version in _fixed_versions(one))
-    return _lowest_above(version, (v for v in fixed if not any(_includes(one, v) for one in known)))
-
-
-def _fixed_versions(one: Announced) -> Iterator[str]:
-    return (span.fixed for own in one.advisory.affected for span in own.ranges if span.fixed)
-
-
-def _includes(one: Announced, version: str) -> bool:
-    return any(own.includes(version) for own in one.advisory.affected)
-
-
-def _lowest_above(version: str, others: Iterator[str]) -> str | None:
-    floor = parse_version(version)
-    parsed = ((parse_version(other), other) for other in others)
-    above = [(own, other) for own, other in parsed if own and (not floor or own > floor)]
-    return min(above)[1] if above else None
+def _is_same_file(path: str, found: str | None) -> bool:
+    """Also after a move into a folder such as `src`, or out of one."""
+    return found is not None and (f"/{path}".endswith(f"/{found}") or found.endswith(f"/{path}"))

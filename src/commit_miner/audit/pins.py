@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from functools import cache
 
 from commit_miner.audit.layout import Manifest, manifest_of, parse_manifest, read_manifests
@@ -13,6 +14,7 @@ from commit_miner.history.objects import read_blobs
 from commit_miner.history.releases import Release, Releases, parse_version, pseudo_commit, read_tags
 
 _NESTS_PACKAGES = ("cargo", "golang")  # Elsewhere, a root package bundles those below it.
+_FLAVOUR = re.compile(r"-([a-z]{2,})$")
 _REPACKAGED = ("deb", "rpm", "apk", "generic")
 
 
@@ -101,10 +103,15 @@ def later_releases(
     releases: Releases, package: Package, sha: str, tag: str | None
 ) -> list[Release]:
     """The final releases above a pin, lowest first."""
-    if own := next((release for release in releases if release.tag == tag), None):
-        return list(releases.after(own))
+    own = next((release for release in releases if release.tag == tag), None)
     version = None if pseudo_commit(package.version or "") else parse_version(package.version or "")
-    if version:
-        return [release for release in releases.final if release.version > version]
-    floor = releases.first_holding([sha]).get(sha)
-    return [floor, *releases.after(floor)] if floor else []
+    if own:
+        later = list(releases.after(own))
+    elif version:
+        later = [release for release in releases.final if release.version > version]
+    else:
+        floor = releases.first_holding([sha]).get(sha)
+        later = [floor, *releases.after(floor)] if floor else []
+    # `4.18.0-amd` is another build of the project, and no upgrade from `4.17.21`.
+    flavour = _FLAVOUR.findall(own.number if own else "")
+    return [release for release in later if _FLAVOUR.findall(release.number) in ([], flavour)]

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from commit_miner import __version__
 from commit_miner.audit import tasks
-from commit_miner.audit.assessment import Suspects, unmatched, upgrade_by_advisories
+from commit_miner.audit.assessment import Suspects
 from commit_miner.audit.lookup.announced import Announced
 from commit_miner.audit.lookup.run import LookedUp, Lookup
 from commit_miner.audit.packages import Package
 from commit_miner.audit.records import NOT_FINISHED, Record
 from commit_miner.audit.results import PackageResult, audited_packages
 from commit_miner.audit.tasks import Assess, PinSurvey, Records
+from commit_miner.audit.upgrades import unmatched, upgrade_by_advisories
 from commit_miner.engines.interface import Engine
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Entry
@@ -175,7 +176,13 @@ class Audit(Fleet):
                     f"`resume` tries again, and `--source {record.package.name}=URL` names another"
                 )
                 if record.reason in (None, NOT_FINISHED):
-                    self._save({position: replace(record, reason=f"{member.error}. {how}.")})
+                    self._save(
+                        {
+                            position: replace(
+                                record, reason=f"{(member.error or '').rstrip('.')}. {how}."
+                            )
+                        }
+                    )
 
     def _save(self, records: Records) -> None:
         self._store.save(records.items())
@@ -216,13 +223,5 @@ def _with_findings(record: Record, earlier: Record) -> Record:
     )
 
 
-def _digest(pin: object, suspects: Suspects, announced: Sequence[Announced]) -> str:
-    parts = (
-        __version__,
-        pin,
-        suspects.flagged,
-        suspects.named,
-        sorted(suspects.rejected),
-        announced,
-    )
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii((__version__, parts)).encode()).hexdigest()[:16]

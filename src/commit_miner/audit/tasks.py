@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from commit_miner.audit.assessment import Assessment, Suspects, unmatched
+from commit_miner.audit.assessment import Assessment, Suspects
 from commit_miner.audit.lookup.announced import Announced
 from commit_miner.audit.pins import Pins
 from commit_miner.audit.records import Record
+from commit_miner.audit.upgrades import unmatched
 from commit_miner.errors import MinerError
 from commit_miner.history.presence import Objects
 from commit_miner.scanning.choosing import Surroundings

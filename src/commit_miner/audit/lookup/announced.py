@@ -25,6 +25,10 @@ class Announced(NamedTuple):
     affects: bool | None
     """Whether it applies to the pinned version; None if the record cannot tell."""
 
+    @property
+    def fixed_versions(self) -> list[str]:
+        return [span.fixed for own in self.advisory.affected for span in own.ranges if span.fixed]
+
 
 def osv_api() -> str:
     return os.environ.get("JEV_OSV_URL", "https://api.osv.dev").rstrip("/")

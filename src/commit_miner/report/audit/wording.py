@@ -47,6 +47,9 @@ def finding(result: PackageResult) -> str:
         "unchecked" if result.reason else "",
         ", ".join(counts),
         f"upgrade to {result.upgrade_to}" if result.upgrade_to and result.has_findings else "",
+        "no one release has them all"
+        if len(reviews) > unreleased and not result.upgrade_to
+        else "",
         f"{unreleased:,} not released yet" if unreleased else "",
         count(len(result.advisories), f"{more}advisory") if result.advisories else "",
     )
@@ -99,7 +102,8 @@ def summary(
     if lacking[len(listed) :]:
         yield f"and {count(len(lacking) - len(listed), 'more package')}"
     for result in unchecked[:_UNCHECKED_ON_SCREEN]:
-        yield f"{style(title(result), 'bold')}: {style(_unchecked(result), 'magenta')}"
+        why = style.fit(clean(f"unchecked. {result.reason}"), len(title(result)) + 2)
+        yield f"{style(title(result), 'bold')}: {style(why, 'magenta')}"
     if rest := unchecked[_UNCHECKED_ON_SCREEN:]:
         yield style(f"and {len(rest):,} more unchecked", "magenta")
     yield from ("", *totals(results))
@@ -128,10 +132,6 @@ def details(results: Sequence[PackageResult], style: Style) -> Iterator[str]:
         yield from (style.fit(f"  {advisory(one)}", 0) for one in result.advisories)
         yield ""
     yield from totals(results)
-
-
-def _unchecked(result: PackageResult) -> str:
-    return clean(f"unchecked. {result.reason}")
 
 
 def _fix_record(fix: Fix) -> dict[str, Any]:
