@@ -55,6 +55,21 @@ def test_moving_the_check_into_the_caller_undoes_nothing(repo, flaw):
     assert origin_of(repo, fix).affected == ("v1.1",)
 
 
+def test_moving_and_rewording_the_check_undoes_nothing(repo):
+    release(repo, "v1.0", {"parser.c": parser()})
+    fix = release(repo, "v1.1", {"parser.c": parser(63)})
+    guard = function("guard", "if (header_length > 63)", '    return deny("header is too long");')
+    release(repo, "v1.2", {"parser.c": parser(), "guards.c": guard})
+    assert origin_of(repo, fix).affected == ("v1.0",)
+
+
+def test_a_large_commit_that_drops_the_check_opens_the_range(repo):
+    release(repo, "v1.0", {"parser.c": parser()})
+    fix = release(repo, "v1.1", {"parser.c": parser(63)})
+    release(repo, "v1.2", {"parser.c": parser() + "".join(filler(name * 3) for name in "abcdef")})
+    assert origin_of(repo, fix).affected == ("v1.0", "v1.2")
+
+
 def test_code_that_was_dropped_and_brought_back_was_flawed_the_first_time_too(repo, flaw):
     release(repo, "v1.2", {"parser.c": None})
     release(repo, "v1.3", {"parser.c": FLAWED})

@@ -18,6 +18,7 @@ _CLEAR_LEAD = 4
 """A list that is this many times as likely as each longer one needs no caution."""
 _MOST_WEIGHED = 30
 _CLEAR = 0.99
+_LIKELY = 0.5
 _LONGEST_GAP = 5
 
 
@@ -86,9 +87,10 @@ class ReachFinder:
             )
             return chances[listed] - _CAUTION * sum(missed)
 
-        # "No release has it" is not to be believed while the last one shows the flawed code.
+        # "No release has it" needs a likely suspect, and the last one's files to agree.
         latest = [sha for sha in shas if self._graph.holds(self._fix.sha, sha)][-1:]
-        is_released = any(map(self._reads_flawed, latest)) and any(chances)
+        is_doubtful = chances.get(frozenset(), 0) < _LIKELY
+        is_released = (is_doubtful or any(map(self._reads_flawed, latest))) and any(chances)
         options = [own for own in chances if own or not is_released]
         top = max(options, key=chances.__getitem__)
         has_lead = all(chances[top] >= _CLEAR_LEAD * chances[own] for own in options if own - top)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from commit_miner.history import Commit, read_commits
-from commit_miner.history.code import is_indented
+from commit_miner.history.code import is_indented, main_files
 from commit_miner.history.presence import Change, Objects, Presence, State, Tree
 from commit_miner.history.presence.text import TELLING, WORD
 from commit_miner.trace.origin.pickaxe import files_holding
@@ -16,6 +16,8 @@ _SAMPLED_EDITS = 6
 _MOST_SEARCHES = 6
 _PATTERNS = 12
 _FILES_PER_SEARCH = 3
+_SMALL_COMMIT = 40
+_MOST_OF_IT = 0.6
 
 
 class Reading(NamedTuple):
@@ -70,16 +72,20 @@ class ContentCheck:
 
     def is_undone_by(self, sha: str) -> bool:
         """Whether this commit's own diff takes back an edit that its files lack."""
+        (commit,) = read_commits(self._objects.repository, [sha], first_parent=True, context=0)
+        reading = self.read(sha)
+        size = sum(file.added + file.removed for file in main_files(commit))
+        # A rewrite that keeps the fix's effect often leaves a part of it reading as unmade.
+        if size > _SMALL_COMMIT and (reading.fixed or reading.flawed < _MOST_OF_IT):
+            return False
         hunks = self._sampled_presence(self._tree(sha)).hunks
         edits = [hunk.edit for hunk in hunks if hunk.edit and hunk.state == "flawed"]
         # A file that the fix added is gone after any renaming, so it counts only on its own.
         edits = [edit for edit in edits if edit.file.change != "added"] or edits
-        blobs = map(
-            self._objects.tree(self._change.commit.sha).files.get, (e.file.path for e in edits)
-        )
-        contents = [(blob and self._objects.content(blob)) or b"" for blob in blobs]
-        (commit,) = read_commits(self._objects.repository, [sha], first_parent=True, context=0)
-        return bool(commit.problem) or undoes(commit, zip(edits, contents, strict=True))
+        fixed = self._objects.tree(self._change.commit.sha)
+        texts = ((edit, fixed.text(edit.file.path)) for edit in edits)
+        undone = undoes(commit, ((edit, text.content if text else b"") for edit, text in texts))
+        return any(undone) and (size <= _SMALL_COMMIT or all(undone))
 
     def search(self, sha: str) -> None:
         """Look through all of a commit's files for where the code has gone."""

@@ -12,6 +12,7 @@ Kind = Literal["fixed", "reopened", "removed"]
 Test = Callable[[str], bool]
 
 _UNDONE = 0.3
+_WHOLLY = 0.99
 _MOST_COMMITS_READ = 300
 _MOST_PATHS = 50
 
@@ -33,8 +34,6 @@ class Timeline:
         self._repository, self._graph, self._fix, self._check = repository, graph, fix, check
         self.events = [Event("fixed", fix.sha)]
         """The fix, then the others, oldest first."""
-        self._rewritten: set[str] = set()
-        """Commits that read as undone only because the fix was moved or rewritten."""
 
     def last_event(self, sha: str) -> Kind | None:
         held = (event for event in reversed(self.events) if self._graph.holds(sha, event.sha))
@@ -56,17 +55,19 @@ class Timeline:
             done.append(sha)
 
     def _look_for_code(self, sha: str, previous: str | None, *, is_last: bool) -> None:
-        if self._check.state(sha) == "absent":
-            was_there = self._check.state(previous) != "absent" if previous else True
-            if was_there or is_last:
-                self._check.search(sha)
+        if self._is_lost(sha) and (is_last or not (previous and self._is_lost(previous))):
+            self._check.search(sha)
+
+    def _is_lost(self, sha: str) -> bool:
+        reading = self._check.read(sha)
+        return not reading.flawed and not reading.fixed
 
     def _event(self, sha: str, previous: str | None, mention: Commit | None) -> Event | None:
         state, last = self._check.state(sha), self.last_event(sha)
-        if last in ("fixed", "removed") and self._is_undone(sha):
-            return self._reopening(sha, previous, is_checked=last == "fixed")
         if last == "fixed":
-            return None
+            return self._reopening(sha, previous)
+        if last == "removed" and self._is_undone(sha):
+            return Event("reopened", self._turn(sha, previous, self._is_undone) or sha)
         if state == "unsure" and mention and self._is_adapted_backport(mention):
             return Event("fixed", sha)
         # Code from before the flaw may look fixed or absent, so only a change to it counts.
@@ -80,17 +81,15 @@ class Timeline:
             return Event("removed", turn) if turn else None
         return None
 
-    def _reopening(self, sha: str, previous: str | None, *, is_checked: bool) -> Event | None:
-        reading = self._check.read(sha)
-        before = (
-            self._check.read(previous).flawed if previous and previous in self._rewritten else 0
-        )
-        if reading.flawed > before:
-            turn = self._turn(sha, previous, lambda x: self._check.read(x).flawed >= reading.flawed)
-            if not (turn and is_checked) or self._check.is_undone_by(turn):
-                return Event("reopened", turn or sha)
-        self._rewritten.add(sha)
-        return None
+    def _reopening(self, sha: str, previous: str | None) -> Event | None:
+        flawed = self._check.read(sha).flawed
+        is_after_fix = previous and self.last_event(previous) == "fixed"
+        if flawed <= (self._check.read(previous).flawed if previous and is_after_fix else 0):
+            return None
+        turn = self._turn(sha, previous, lambda commit: self._check.read(commit).flawed >= flawed)
+        # With no such commit, a merge kept the side that never had the fix.
+        is_undone = self._check.is_undone_by(turn) if turn else flawed >= _WHOLLY
+        return Event("reopened", turn or sha) if is_undone else None
 
     def _is_undone(self, sha: str) -> bool:
         """One small hunk that reads as it did before the fix is mostly a coincidence."""
