@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from commit_miner.trace.origin.osv import draft_record as draft_record
     from commit_miner.trace.origin.run import trace_origin as trace_origin
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that each command pays only for what it needs.
 _HOMES = {

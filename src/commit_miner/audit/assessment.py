@@ -20,7 +20,7 @@ from commit_miner.history.reverts import fates, find_links
 from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Entry, Shipping
 from commit_miner.scanning.shipping.announcements import Announcement
-from commit_miner.scanning.shipping.survey import shipping_of
+from commit_miner.scanning.shipping.run import shipping_of
 
 
 @dataclass(frozen=True)

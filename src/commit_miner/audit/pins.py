@@ -5,6 +5,7 @@ import os
 import re
 from functools import cache
 
+from commit_miner import __version__
 from commit_miner.audit.layout import Manifest, manifest_of, parse_manifest, read_manifests
 from commit_miner.audit.packages import Package
 from commit_miner.audit.records import Pin
@@ -27,7 +28,7 @@ class Pins:
             "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"
         )
         self.head = repository.resolve("HEAD")
-        self.refs = hashlib.sha256(os.fsencode(self.head + listing)).hexdigest()[:16]
+        self.refs = hashlib.sha256(os.fsencode(__version__ + self.head + listing)).hexdigest()[:16]
         self._tags = cache(lambda: read_tags(repository))
         self._manifests = cache(lambda sha, type_: read_manifests(repository, sha, type_))
 

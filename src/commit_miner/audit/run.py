@@ -14,14 +14,14 @@ from commit_miner.audit.lookup.run import LookedUp, Lookup
 from commit_miner.audit.packages import Package
 from commit_miner.audit.records import NOT_FINISHED, Record
 from commit_miner.audit.results import PackageResult, audited_packages
-from commit_miner.audit.tasks import Assess, PinSurvey, Records
+from commit_miner.audit.tasks import Assess, PinFetch, Records
 from commit_miner.audit.upgrades import unmatched, upgrade_by_advisories
 from commit_miner.engines.interface import Engine
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Entry
 from commit_miner.scanning.fleet.listing import Listed
 from commit_miner.scanning.fleet.run import Batches, Fleet, Spread
-from commit_miner.scanning.fleet.tasks import Survey, Surveyed
+from commit_miner.scanning.fleet.tasks import Fetch, Fetched
 from commit_miner.scanning.saved import EVERYTHING
 from commit_miner.store import Database, Packages
 from commit_miner.store.members import Member
@@ -133,12 +133,12 @@ class Audit(Fleet):
                 self._names[source] = self._scans.source_key(source)
                 self._members.add(self._names[source], [])
 
-    def _survey_of(self, member: Member) -> Survey:
+    def _fetch_of(self, member: Member) -> Fetch:
         records = {position: self._records[position] for position in self._by_source[member.name]}
         where = (self._source(member), self._options, self._database.clones)
-        return PinSurvey(*where, known_links=(), ranges=(), past=None, records=records)
+        return PinFetch(*where, known_links=(), ranges=(), past=None, records=records)
 
-    def _record(self, member: Member, result: Surveyed) -> None:
+    def _record(self, member: Member, result: Fetched) -> None:
         super()._record(member, result)
         self._save(result.details)
 
@@ -148,7 +148,7 @@ class Audit(Fleet):
             entries[source].append(entry)
             unjudged[source] += not is_complete and not entry.verdict
         for member in self._members.all():
-            if member.error or not member.is_surveyed:
+            if member.error or not member.is_fetched:
                 continue
             suspects = Suspects.among(entries[member.source])
             records, announced = dict[int, Record](), dict[int, Sequence[Announced]]()

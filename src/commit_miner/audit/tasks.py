@@ -12,17 +12,17 @@ from commit_miner.audit.upgrades import unmatched
 from commit_miner.errors import MinerError
 from commit_miner.history.presence import Objects
 from commit_miner.scanning.choosing import Surroundings
-from commit_miner.scanning.fleet.tasks import Survey, Surveyed, Task, open_holding
+from commit_miner.scanning.fleet.tasks import Fetch, Fetched, Task, open_holding
 
 Records = Mapping[int, Record]
 """By their position in the audit."""
 
 
 @dataclass(frozen=True)
-class PinSurvey(Survey):
+class PinFetch(Fetch):
     records: Records
 
-    def run(self) -> Surveyed:
+    def run(self) -> Fetched:
         """Fetch the repository, and select what came after any of its packages' pins."""
         repository = self.source.open(self.cache)
         pins, shas, pinned = Pins(repository), dict[str, None](), dict[int, Record]()
@@ -39,7 +39,7 @@ class PinSurvey(Survey):
             shas |= dict.fromkeys(pins.commits_after(pin))
             pinned[position] = replace(record, pin=pin)
         web_url = self.source.web_url(repository)
-        return Surveyed(self.source.name, list(shas), web_url=web_url, details=pinned)
+        return Fetched(self.source.name, list(shas), web_url=web_url, details=pinned)
 
 
 @dataclass(frozen=True)

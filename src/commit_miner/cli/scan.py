@@ -4,7 +4,6 @@ from typing import Any, cast
 
 import click
 
-from commit_miner import resuming
 from commit_miner.cli import console, options
 from commit_miner.cli.output import Output
 from commit_miner.cli.running import run
@@ -82,6 +81,8 @@ def resume(
 
     The scan's cost cap counts all its runs together; --max-cost sets a new one.
     """
+    from commit_miner import resuming
+
     wanted = [filters, fail_on or Filters()]
     with resuming.resume(id, filters=wanted, data_dir=console.data_dir(), **spending) as resumed:
         console.notice(f"Resuming {resumed.before.info.source} with {resumed.engine.description}")

@@ -12,7 +12,7 @@ from commit_miner.history.reverts import Link, find_links
 from commit_miner.history.selection import revisions_of
 from commit_miner.review.records import Shipping
 from commit_miner.scanning.options import Options
-from commit_miner.scanning.shipping.survey import shipping_of
+from commit_miner.scanning.shipping.run import shipping_of
 from commit_miner.scanning.watching import Past
 
 

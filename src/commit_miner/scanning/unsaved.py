@@ -8,7 +8,7 @@ from commit_miner.engines.options import EngineOptions
 from commit_miner.history import Repository, Source, read_commits
 from commit_miner.review.evidence import sections_of
 from commit_miner.review.records import Review, Section
-from commit_miner.scanning.shipping.survey import shipping_of, with_shipping
+from commit_miner.scanning.shipping.run import shipping_of, with_shipping
 
 
 def review_unsaved(

@@ -11,7 +11,7 @@ from commit_miner.store.database import Database
 class Member(NamedTuple):
     source: int
     name: str
-    is_surveyed: bool
+    is_fetched: bool
     error: str | None
     ranges: Sequence[str]
     """Its commits are those of any of these. With none, the scan's options choose them."""
@@ -25,7 +25,7 @@ class Members:
     def all(self) -> list[Member]:
         """In the order of the list; empty for a scan of one repository."""
         rows = self._database.query(
-            """SELECT source, name, is_surveyed, error, ranges FROM members
+            """SELECT source, name, is_fetched, error, ranges FROM members
             JOIN sources ON sources.key = source WHERE scan = ? ORDER BY members.rowid""",
             [self._scan],
         )
@@ -54,7 +54,7 @@ class Members:
         values = [self._scan, source, json.dumps(shas)]
         with self._database.transaction() as sql:
             sql.execute(
-                "UPDATE members SET is_surveyed = 1 WHERE scan = ? AND source = ?", values[:2]
+                "UPDATE members SET is_fetched = 1 WHERE scan = ? AND source = ?", values[:2]
             )
             sql.execute("INSERT INTO holders SELECT ?1, value, ?2 FROM json_each(?3)", values)
             others = "SELECT 1 FROM holders WHERE scan = ?1 AND sha = value AND source != ?2"

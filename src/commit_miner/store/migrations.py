@@ -96,6 +96,7 @@ MIGRATIONS = [
     ALTER TABLE entries ADD COLUMN advisories TEXT NOT NULL DEFAULT '';
     ALTER TABLE entries ADD COLUMN twin_of TEXT;
     ALTER TABLE reviews ADD COLUMN named TEXT NOT NULL DEFAULT '';  -- its own advisory ids
+    ALTER TABLE members RENAME COLUMN is_surveyed TO is_fetched;
     ALTER TABLE members ADD COLUMN ranges TEXT NOT NULL DEFAULT '[]';
     CREATE TABLE packages (  -- what an audit found out about each
         scan INTEGER NOT NULL REFERENCES scans,

@@ -186,7 +186,7 @@ class Scans:
         if failures := [f"{member.name}: {member.error}" for member in members if member.error]:
             title = f"{len(failures)} of {len(members)} repositories could not be read"
             error = "\n".join([*filter(None, [error]), title, *failures])
-        is_done = not error and all(member.is_surveyed for member in members)
+        is_done = not error and all(member.is_fetched for member in members)
         is_done = is_done and all(status == "complete" for status, _, _ in totals)
         status = "completed" if is_done else unfinished_status
         self._set(id_, status=status, totals=json.dumps(totals), error=error)

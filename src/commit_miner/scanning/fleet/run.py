@@ -1,4 +1,4 @@
-"""A fleet's scan: survey every repository, then review the commits that they hold between them."""
+"""A fleet's scan: fetch every repository, then review the commits that they hold between them."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -11,7 +11,7 @@ from commit_miner.history import Source
 from commit_miner.review.records import Review
 from commit_miner.scanning.fleet import tasks
 from commit_miner.scanning.fleet.cluster import Cluster
-from commit_miner.scanning.fleet.tasks import Failed, Part, Survey, Surveyed, Task
+from commit_miner.scanning.fleet.tasks import Failed, Fetch, Fetched, Part, Task
 from commit_miner.scanning.loop import Scan
 from commit_miner.scanning.watching import past_of
 from commit_miner.store import Database, Members
@@ -46,13 +46,13 @@ class Fleet(Scan):
         self._scheduler = None if engine.sends_code else scheduler
         self._typed = dict(typed or {})  # Credentials in a URL live here alone.
         self._names = {member.name: member.source for member in self._members.all()}
-        self._surveyed = 0
+        self._fetched = 0
 
     @property
     def activity(self) -> str:
         total = len(self._names)
-        if self._surveyed < total:
-            return f"{self._surveyed}/{total} repositories fetched"
+        if self._fetched < total:
+            return f"{self._fetched}/{total} repositories fetched"
         return super().activity
 
     def _work(self) -> Batches:
@@ -65,7 +65,7 @@ class Fleet(Scan):
             yield from self._stages(anywhere)
 
     def _stages(self, anywhere: Spread) -> Batches:
-        yield from self._survey(anywhere)
+        yield from self._fetch(anywhere)
         yield from self._review_here() if self.engine.sends_code else self._review(anywhere)
 
     def _placed(
@@ -84,41 +84,41 @@ class Fleet(Scan):
         wanted = None if self.engine.sends_code else self._options.workers
         return spread(function, work, cores(wanted))
 
-    def _survey(self, anywhere: Spread) -> Batches:
-        waiting = [member for member in self._members.all() if not member.is_surveyed]
-        self._surveyed = len(self._names) - len(waiting)
-        surveys, found = list[Survey](), dict[str, Surveyed]()
+    def _fetch(self, anywhere: Spread) -> Batches:
+        waiting = [member for member in self._members.all() if not member.is_fetched]
+        self._fetched = len(self._names) - len(waiting)
+        fetches, found = list[Fetch](), dict[str, Fetched]()
         for member in waiting:
             try:
-                surveys.append(self._survey_of(member))
+                fetches.append(self._fetch_of(member))
             except MinerError as error:
-                found[member.name] = Surveyed(member.name, error=str(error))
+                found[member.name] = Fetched(member.name, error=str(error))
         waiting.reverse()
-        for result in self._placed(anywhere, tasks.survey, surveys):
+        for result in self._placed(anywhere, tasks.fetch, fetches):
             found.update({result.name: result} if result else {})
             self._record_in_order(waiting, found)
             yield {}
         self._record_in_order(waiting, found)
 
-    def _survey_of(self, member: Member) -> Survey:
+    def _fetch_of(self, member: Member) -> Fetch:
         past = past_of(self._database, member.name, self._options)
         self.new_watches += [member.name] if past and not past.is_watched else []
         where = (self._source(member), self._options, self._database.clones)
-        return Survey(*where, self._scans.links(member.source), member.ranges, past)
+        return Fetch(*where, self._scans.links(member.source), member.ranges, past)
 
-    def _record_in_order(self, waiting: list[Member], found: dict[str, Surveyed]) -> None:
+    def _record_in_order(self, waiting: list[Member], found: dict[str, Fetched]) -> None:
         """A shared commit belongs to the first repository of the list that holds it."""
         while waiting and waiting[-1].name in found:
             member = waiting.pop()
             result = found.pop(member.name)
-            self._surveyed += 1
+            self._fetched += 1
             if result.error:
                 self._members.set_error(member.source, result.error)
                 continue
             with self._database.transaction():
                 self._record(member, result)
 
-    def _record(self, member: Member, result: Surveyed) -> None:
+    def _record(self, member: Member, result: Fetched) -> None:
         self._scans.source_key(member.name, result.web_url)
         self._watches.begin(member.name, result.watch_starts_with)
         own = self._members.claim(member.source, result.shas)

@@ -29,7 +29,7 @@ class Task:
         return self.clones or folders()[1]
 
 
-class Surveyed(NamedTuple):
+class Fetched(NamedTuple):
     name: str
     shas: Sequence[str] = ()
     surroundings: Surroundings = Surroundings()
@@ -37,23 +37,23 @@ class Surveyed(NamedTuple):
     watch_starts_with: Sequence[str] = ()
     error: str | None = None
     details: Any = None
-    """What another kind of survey has to add."""
+    """What another kind of fetch has to add."""
 
 
 @dataclass(frozen=True)
-class Survey(Task):
+class Fetch(Task):
     known_links: Sequence[Link]
     ranges: Sequence[str]
     past: Past | None
 
-    def run(self) -> Surveyed:
+    def run(self) -> Fetched:
         """Fetch the repository and select its commits."""
         chosen = choose(self.source, self.cache, self.options, self.past, self.ranges)
         repository, shas = chosen.repository, chosen.shas
         options = replace(self.options, range=" ".join(self.ranges).strip() or self.options.range)
         found = surroundings(repository, options, shas, self.known_links)
         web_url = self.source.web_url(repository)
-        return Surveyed(self.source.name, shas, found, web_url, chosen.watch_starts_with)
+        return Fetched(self.source.name, shas, found, web_url, chosen.watch_starts_with)
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,11 @@ Done = dict[int, Review]
 """Reviews by their position in the scan."""
 
 
-def survey(task: Survey) -> Iterator[Surveyed]:
+def fetch(task: Fetch) -> Iterator[Fetched]:
     try:
         yield task.run()
     except (MinerError, OSError) as error:
-        yield Surveyed(task.source.name, error=str(error))
+        yield Fetched(task.source.name, error=str(error))
 
 
 def review(part: Part) -> Iterator[Done | Failed]:

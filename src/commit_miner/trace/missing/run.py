@@ -15,7 +15,7 @@ from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Review
 from commit_miner.scanning.saved import DataDir
-from commit_miner.scanning.shipping.survey import shipping_of, with_shipping
+from commit_miner.scanning.shipping.run import shipping_of, with_shipping
 from commit_miner.store import Answers, Database, Verdicts
 from commit_miner.trace.missing.backlog import Backlog, UpstreamCommit
 from commit_miner.trace.missing.comparison import compare
