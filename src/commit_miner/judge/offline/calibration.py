@@ -9,7 +9,7 @@ import numpy as np
 from commit_miner.judge.offline.cautions import Caution, is_about_feelings, is_machine_output
 from commit_miner.judge.offline.comparisons import Comparison
 from commit_miner.judge.offline.encoders import Floats
-from commit_miner.judge.offline.features import Evidence, Options
+from commit_miner.judge.offline.features import Evidence, OptionFeatures
 from commit_miner.judge.offline.premise import Premise
 from commit_miner.judge.offline.statements import main_question
 from commit_miner.judge.questions import Noul
@@ -51,13 +51,13 @@ def doubt(evidence: Evidence, head: str, yes: float) -> Caution | None:
     return Caution.WEAK if max(yes, 1 - yes) < _SURE else None
 
 
-def among(options: Options, weights: Weights) -> Floats:
+def among(options: OptionFeatures, weights: Weights) -> Floats:
     """Each option's probability, supposing that one fits."""
     sharpness = np.exp(options.kind @ weights["sharpness"])
     return softmax(sharpness * options.each @ weights["option"])
 
 
-def no_match(options: Options, weights: Weights, *, is_expected: bool) -> float:
+def no_match(options: OptionFeatures, weights: Weights, *, is_expected: bool) -> float:
     """A caller who writes a no-match option expects such texts, so it starts out likelier."""
     return sigmoid(options.overall @ weights["no_match"] + np.log(3) * is_expected)
 

@@ -24,7 +24,7 @@ _DEGREE = re.compile(r"\d+|none|not at all|(very )?(low|high)|medium|moderate|so
 
 
 @dataclass(frozen=True)
-class Options:
+class OptionFeatures:
     names: list[str]
     """All but those that mean "none of these"."""
     each: Floats
@@ -48,7 +48,7 @@ class Evidence(NamedTuple):
         return np.array([1, self.support, self.denial, 10 * self.closeness])
 
 
-def of_choice(premise: Premise, question: Choice) -> Options:
+def of_choice(premise: Premise, question: Choice) -> OptionFeatures:
     """The embedder shortlists, and the entailer tests the shortlist."""
     labels = {name: say.name_in_words(name) for name in question.options}
     meanings = {name: say.words_of(d) or labels[name] for name, d in question.options.items()}
@@ -81,7 +81,7 @@ def of_choice(premise: Premise, question: Choice) -> Options:
     best, described = 10 * closeness.max(), 5 * any(question.options[name] for name in names)
     overall = [1, support.max(), as_answer.max(), best, best * size / 3, described, feelings]
     no_match = nones[0] if nones and nones != names else None
-    return Options(names, each, np.array([size, feelings]), np.array(overall), no_match)
+    return OptionFeatures(names, each, np.array([size, feelings]), np.array(overall), no_match)
 
 
 def of_check(premise: Premise, question: Noul) -> Evidence:
