@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The Action's scan: choose the commits, write both reports, and fill the job summary.
+# The Action's scan or audit: choose the commits, write both reports, and fill the job summary.
 set -euo pipefail
 
 summary_limit=1000000 # GitHub drops a summary of more than 1 MiB.
@@ -9,28 +9,30 @@ fail() {
     exit 2
 }
 
-# The commits that triggered the workflow; nothing if the event does not say.
-event_range() {
-    if [[ -n $PULL_BASE ]]; then
-        echo "$PULL_BASE..$PULL_HEAD"
-    elif [[ $GITHUB_REF_TYPE == tag ]]; then
-        previous=$(git -C "$SOURCE" describe --tags --abbrev=0 "$GITHUB_SHA^" 2>/dev/null) || true
-        echo "${previous:+$previous..}$GITHUB_REF_NAME"
-    elif [[ -n $BEFORE ]] && git -C "$SOURCE" cat-file -e "$BEFORE^{commit}" 2>/dev/null; then
-        echo "$BEFORE..$GITHUB_SHA"
-    elif [[ -n $BEFORE && $GITHUB_REF_NAME != "$DEFAULT_BRANCH" ]]; then
-        echo "origin/$DEFAULT_BRANCH..$GITHUB_SHA" # A new branch, or a force-push.
-    fi
-}
-
 [[ $NEW == true || $NEW == false ]] || fail "The input 'new' must be true or false."
-if [[ -d $SOURCE ]]; then
+if [[ -n $AUDIT ]]; then
+    [[ -z $RANGE && $SOURCE == . ]] || fail "The input 'audit' cannot go with 'source' or 'range'."
+    command=audit targets=()
+    while read -r line; do
+        [[ -z $line ]] || targets+=("$line")
+    done <<<"$AUDIT"
+    ((${#targets[@]})) || fail "The input 'audit' names no file."
+else
+    command=scan targets=("$SOURCE")
+fi
+
+if [[ $command == scan && -d $SOURCE ]]; then
+    # In a container job another user owns the checkout, and actions/checkout trusts it only itself.
+    count=${GIT_CONFIG_COUNT:-0}
+    export GIT_CONFIG_COUNT=$((count + 1)) "GIT_CONFIG_KEY_$count=safe.directory" \
+        "GIT_CONFIG_VALUE_$count=$(cd -- "$SOURCE" && pwd -P)"
     if [[ -z $RANGE && $(git -C "$SOURCE" rev-parse --is-shallow-repository) == true ]]; then
         fail "The checkout is shallow. Give actions/checkout 'fetch-depth: 0'."
     fi
-    # The event says nothing about a checkout of some other repository.
-    if [[ -z $RANGE && $NEW == false ]] && git -C "$SOURCE" cat-file -e "$GITHUB_SHA" 2>/dev/null; then
-        RANGE=$(event_range)
+    if [[ -z $RANGE && $NEW == false ]]; then
+        # Without -I, Python would import modules from the checkout that is about to be scanned.
+        RANGE=$(python -I "$GITHUB_ACTION_PATH/action/commits.py" "$SOURCE") ||
+            fail "${RANGE:-The commits of this event could not be found.}"
     fi
 fi
 
@@ -39,6 +41,8 @@ export JEV_DATA_DIR=${DATA_DIR:-$reports/data}
 options=("--engine=$ENGINE" "--output=$reports/report.md")
 [[ -z $RANGE ]] || options+=("--range=$RANGE")
 [[ -z $FAIL_ON ]] || options+=("--fail-on=$FAIL_ON")
+[[ -z $LLM ]] || options+=("--llm=$LLM")
+[[ -z $ADVISORIES ]] || options+=("--advisories=$ADVISORIES")
 [[ $NEW == false ]] || options+=(--new)
 
 # Commit messages reach the log, where the runner would obey any workflow command in them.
@@ -49,12 +53,12 @@ exec 2>&1
 
 [[ -z $VERDICTS ]] || commit-miner verdict "--import=$VERDICTS"
 status=0
-commit-miner scan "${options[@]}" -- "$SOURCE" || status=$?
+commit-miner "$command" "${options[@]}" -- "${targets[@]}" || status=$?
 
 if [[ -f $reports/report.md ]]; then
     if (($(wc -c <"$reports/report.md") > summary_limit)); then
+        printf '**Cut to fit the job summary.** The markdown output is whole.\n\n'
         head -c "$summary_limit" "$reports/report.md" | LC_ALL=C sed '$d'
-        printf '\n**Cut to fit the job summary.** The markdown output lists every commit.\n'
     else
         cat "$reports/report.md"
     fi >>"$GITHUB_STEP_SUMMARY"
