@@ -1,17 +1,26 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.report.programs import CHROMIUM_FLAGS, find_chromium, required
+from tests.report.programs import CHROMIUM_FLAGS, find_chromium, find_firefox, required
 from tests.report.samples import SCRIPT, build_project
 from tests.scripted import scripted_scan
 
 
+@pytest.fixture(scope="module")
+def browser_name():
+    return "Chromium"
+
+
 # Playwright runs an event loop while it lives, so it must end before other packages' tests.
 @pytest.fixture(scope="module")
-def browser():
-    path = required(find_chromium(), "Chromium")
+def browser(browser_name):
+    finder = find_firefox if browser_name == "Firefox" else find_chromium
+    path = required(finder(), browser_name)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        if browser_name == "Firefox":  # This channel drives a stock Firefox.
+            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
@@ -25,7 +34,7 @@ def open_report(browser, run, tmp_path):
         contexts.append(browser.new_context(offline=True, **settings))
         page = contexts[-1].new_page()
         page.add_init_script(before_load)
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: problems.append(message.text))
         page.on("request", lambda r: r.url.startswith(path.as_uri()) or problems.append(r.url))
         page.goto(f"{path.as_uri()}#{address}")

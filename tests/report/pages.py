@@ -12,6 +12,11 @@ def totals(page):
     return {name: int(size.replace(",", "")) for name, size in pairs if size != "0"}
 
 
+def search(page, text):
+    page.fill("#search", text)
+    return subjects(page)
+
+
 def press(page, keys):
     for key in keys.split():
         page.keyboard.press(key)

@@ -13,6 +13,10 @@ def find_chromium():
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
 
 
+def find_firefox():
+    return shutil.which("firefox-esr") or shutil.which("firefox")
+
+
 def required(path, name):
     """`path`, if the program was found. Without it a test skips, except in CI, where it fails."""
     if not path:

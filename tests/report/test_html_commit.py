@@ -8,6 +8,7 @@ from commit_miner.report.html import diffs
 from commit_miner.review.records import Section
 from tests.report.pages import press, show, subjects
 from tests.report.samples import BUG, DOUBTFUL, HOSTILE, RELAND, REVERT, XSS
+from tests.repos import Submodule, Symlink, git
 from tests.scripted import ScriptedEngine, scripted_scan
 
 FIX = {"security_fix": 0.9, "cwe_79": 0.9}
@@ -60,28 +61,26 @@ def test_hunks_that_drove_the_score_come_first(repo, open_report, monkeypatch):
     with_evidence(
         monkeypatch,
         Section("dull.c", hunk, {"security_fix": 0.1}, in_final=False),
-        Section("", "The rest of a long message"),
         Section("key.c", hunk, {"security_fix": 0.9}),
     )
-    sha = repo.commit("Fix", {"key.c": "b\n"})
+    repo.commit("Start", {"dull.c": "a\n", "key.c": "a\n"})
+    sha = repo.commit("Fix", {"dull.c": "b\n", "key.c": "b\n"})
     scripted_scan(repo, {"Fix": FIX})
     view = show(open_report(), sha)
     assert view.locator(".patch header").all_text_contents() == [
         "key.csupport 90%",
         "dull.cnot in the final reviewsupport 10%",
-        "Message",
     ]
 
 
 def test_unsaved_diffs_come_from_the_repository_while_it_is_there(repo, open_report, monkeypatch):
     with_evidence(monkeypatch)
     sha = repo.commit("Add", {"a.c": "one\n"})
-    scan = scripted_scan(repo, {})
+    scripted_scan(repo, {})
     expect(show(open_report(), sha).locator(".code.added")).to_have_text("one")
     shutil.rmtree(repo.path)
     notice = show(open_report(), sha).locator(".changes .notice")
-    expect(notice).to_contain_text("not included")
-    expect(notice).to_contain_text(f"commit-miner show {scan.info.id[:8]} --commit {sha[:10]}")
+    expect(notice).to_contain_text("repository could not give this diff")
 
 
 def test_a_large_report_keeps_to_its_size_and_the_fixes_diffs(
@@ -90,11 +89,13 @@ def test_a_large_report_keeps_to_its_size_and_the_fixes_diffs(
     monkeypatch.setattr(diffs, "_SMALLEST_LIMIT", 500_000)
     noise = random.Random(1)
     shas = repo.commits([(str(n), {f"{n}.c": noise.randbytes(60_000).hex()}) for n in range(9)])
-    scripted_scan(repo, {"0": FIX})
+    scan = scripted_scan(repo, {"0": FIX})
     page = open_report()
     assert (tmp_path / "report.html").stat().st_size < 500_000
     expect(show(page, shas[-1]).locator(".patch")).to_be_visible()
-    expect(show(page, shas[-2]).locator(".changes .notice")).to_contain_text("not included")
+    notice = show(page, shas[-2]).locator(".changes .notice")
+    expect(notice).to_contain_text("to keep the report small")
+    expect(notice).to_contain_text(f"show {scan.info.id[:8]} --commit {shas[-2][:10]}")
 
 
 def test_a_long_diff_is_drawn_in_portions_and_a_huge_one_is_cut(repo, open_report):
@@ -106,6 +107,66 @@ def test_a_long_diff_is_drawn_in_portions_and_a_huge_one_is_cut(repo, open_repor
     view.get_by_role("button", name="Show more").click()
     assert view.locator(".code.added").count() == 900
     expect(view.get_by_role("button", name="Show more")).to_be_hidden()
+
+
+def remarks(view):
+    cells = view.locator(".remarks li > *").all_text_contents()
+    return dict(zip(cells[::2], cells[1::2], strict=True))
+
+
+def test_each_file_without_a_diff_says_why(repo, run, open_report):
+    repo.commit("Start", {"lib": Submodule("1" * 40), "old.c": "same\n", "run.sh": "go\n"})
+    hidden = {".env": "KEY=hunter2\n", "private/a.c": "hunter2\n", "logo.png": b"\x89PNG\0"}
+    others = {"lib": Submodule("2" * 40), "link": Symlink("x"), "blank": ""}
+    sha = repo.commit("Change", hidden | others | {"old.c": None, "new.c": "same\n"})
+    repo.git("read-tree", "main")
+    repo.git("update-index", "--cacheinfo", f"100755,{repo.git('rev-parse', 'main:run.sh')},run.sh")
+    mode = repo.tips["main"] = repo.git("commit-tree", repo.git("write-tree"), "-p", sha, "-m", "X")
+    empty = repo.commit("Nothing")
+    run("scan", repo, "--exclude", "private/")
+    page = open_report(address="view=all")
+    assert not any(" 0 lines" in f" {row}" for row in page.locator(".row .wide").all_inner_texts())
+    view = show(page, sha)
+    assert remarks(view) == {
+        ".env": "Files of this name hold secrets, so its content is never read or shown.",
+        "blank": "An empty file.",
+        "lib": "The submodule's commit changed from 1111111111 to 2222222222.",
+        "link": "A symbolic link.",
+        "logo.png": "A binary file.",
+        "new.c": "Renamed, with the same content.",
+        "private/a.c": "Left out by --exclude.",
+    }
+    expect(view).not_to_contain_text("hunter2")
+    assert remarks(show(page, mode)) == {"run.sh": "Its mode changed from 100644 to 100755."}
+    expect(show(page, empty).locator(".changes")).to_have_text("This commit changes no files.")
+
+
+def test_content_that_a_partial_clone_lacks_is_named(repo, run, open_report, tmp_path):
+    sha = repo.commit("Add", {"big.c": "big();\n" * 500, "small.c": "small();\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--bare", "--filter=blob:limit=1k", repo.path.as_uri(), "part")
+    run("scan", tmp_path / "part", code=1)
+    view = show(open_report(), sha)
+    assert remarks(view) == {"big.c": "The repository lacks its content."}
+    expect(view.locator(".code.added")).to_have_text("small();")
+
+
+def test_a_long_message_says_that_there_is_more(repo, open_report):
+    sha = repo.commit("Fix\n\n" + "\n\n".join(f"Paragraph {n}." for n in range(12)))
+    scripted_scan(repo, {})
+    view = show(open_report(), sha)
+    expect(view.locator(".message")).not_to_contain_text("Paragraph 11")
+    view.get_by_role("button", name="Show the whole message (23 lines)").click()
+    expect(view.locator(".message")).to_contain_text("Paragraph 11")
+    assert view.locator(".message").evaluate("m => m.scrollHeight <= m.clientHeight")
+
+
+def test_characters_that_draw_as_nothing_are_spelled_out(repo, open_report):
+    sha = repo.commit("Add", {"a\u200b.c": "is\u200dAdmin\u3164\ufeff\xa0\xad\U000e0041 é\n"})
+    scripted_scan(repo, {})
+    view = show(open_report(), sha)
+    expect(view.locator(".code")).to_have_text("isU+200DAdminU+3164U+FEFFU+00A0U+00ADU+E0041 é")
+    expect(view.locator(".patch header")).to_have_text("aU+200B.c")
 
 
 def test_hostile_text_stays_text(repo, run, open_report):

@@ -30,23 +30,6 @@ def test_charts_filter_on_click_and_clear_on_another(shas, open_report):
         assert subjects(page) == FLAGGED
 
 
-def test_search_reads_messages_paths_shas_and_cwes(shas, open_report):
-    page = open_report()
-    searches = {
-        '"the WILD"': [XSS],
-        "copy.c ada": [OVERFLOW],
-        shas[DOUBTFUL][:7].upper(): [DOUBTFUL],
-        "CWE-79": [XSS],
-        ".* (": [],
-        "paging": [],
-    }
-    for text, wanted in searches.items():
-        page.fill("#search", text)
-        assert subjects(page) == wanted, text
-    page.get_by_role("link", name="3 more in all commits").click()
-    assert BUG in subjects(page)
-
-
 def test_a_link_keeps_the_view_and_the_open_commit(shas, open_report):
     page = open_report()
     page.select_option("#sort", "oldest")
@@ -120,9 +103,65 @@ def test_a_fleet_names_and_filters_repositories(tmp_path, open_report):
     assert subjects(page) == ["Shared"]
 
 
+def test_repositories_of_one_name_are_told_apart(tmp_path, open_report, run):
+    for owner in "ab":
+        Repo(tmp_path / owner / "repo").commit(f"By {owner}")
+    scan_fleet([tmp_path / owner / "repo" for owner in "ab"], workers=1).finish()
+    page = open_report(address="view=all&sort=history")
+    assert page.locator(".row .repo").all_inner_texts() == ["a/repo", "b/repo"]
+    page.select_option("#repo", label="b/repo")
+    assert sum(totals(page).values()) == 1
+    assert " · in b/repo" in run("export", "-f", "md").stdout
+
+
+def test_the_sidebar_and_tiles_follow_the_filters(shas, open_report):
+    page = open_report()
+    page.fill("#search", "paging")
+    assert totals(page) == {"Bug fix": 1, "Unclassified": 2}
+    expect(page.locator("#types-scope")).to_have_text("with these filters")
+    tiles = page.locator(".tile strong")
+    expect(tiles).to_have_text(["0", "1", "3 of 9", "0 of 0 flagged"])
+    page.get_by_role("link", name="Bug fixes 1").click()
+    assert subjects(page) == [BUG]
+
+
+def test_back_returns_to_the_list_before_the_typing(shas, open_report):
+    page = open_report()
+    page.locator("#search").press_sequentially("the ")
+    page.fill("#until", "2024-01-01")
+    page.fill("#until", "2024-01-02")
+    assert subjects(page) == [OVERFLOW]
+    page.go_back()
+    expect(page.locator("#until")).to_have_value("")
+    expect(page.locator("#search")).to_have_value("the ")
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("")
+    assert subjects(page) == FLAGGED
+
+
+def test_the_threshold_box_says_what_it_cannot_take(shas, open_report):
+    page = open_report()
+    box, note = page.locator("#threshold"), page.locator("#threshold-note")
+    for text in ("50", "1.5", "-1", "half"):
+        box.clear()
+        box.press_sequentially(text)
+        expect(note).to_contain_text("Not applied. Give 0 to 1")
+        assert subjects(page) == FLAGGED
+    for text in ("0.5", ",5", "50%"):
+        box.fill(text)
+        expect(note).to_have_text("As with --min-probability 0.5")
+
+
 def test_a_phone_needs_no_sideways_scrolling(shas, open_report):
     page = open_report(viewport={"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.locator(".row").first).to_be_in_viewport(ratio=1)
+    tiles = page.locator(".tile, .tile > *")
+    assert tiles.evaluate_all("all => all.every((one) => one.scrollWidth <= one.clientWidth)")
+    page.get_by_role("button", name="Views and filters").click()
+    page.mouse.click(340, page.locator(".row").first.bounding_box()["y"] + 10)
+    expect(page.locator("#sidebar")).to_be_hidden()
+    expect(page.locator("#commit")).to_be_hidden()
     page.get_by_role("button", name="Views and filters").click()
     page.locator("#types").get_by_text("Bug fix").click()
     expect(page.locator("#sidebar")).to_be_hidden()

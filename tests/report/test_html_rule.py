@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from commit_miner import open_scan
 from commit_miner.review.labels import TYPES
 from commit_miner.review.records import Scorer
 from commit_miner.review.taxonomy import CATEGORIES, CHANGES, CWES
@@ -84,8 +85,5 @@ def test_the_ranking_is_the_terminals(scan, run, open_report):
     ranked = scan.security_fixes()
     run("verdict", ranked[0].sha, "reject")
     run("verdict", ranked[-1].sha, "confirm")
-    # Scores within a rounding error of each other may come in either order.
-    ranks = {r.subject: (r.type, round(r.probabilities["security_fix"], 9)) for r in ranked}
-    first, *rest = subjects(open_report())
-    assert first == ranked[-1].subject
-    assert [ranks[subject] for subject in rest] == [ranks[r.subject] for r in ranked[1:30]]
+    ranked = open_scan().security_fixes()
+    assert subjects(open_report()) == [review.subject for review in ranked[:30]]

@@ -4,13 +4,12 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from commit_miner.review.records import Review
+from commit_miner.review.records import NOT_CONFIRMED, Review
 from commit_miner.review.taxonomy import SECURITY_IDS
 
 SURE = 0.9
 """From this first score a commit stays flagged, since its text could have swayed the second."""
 _STILL_FLAGGED = 0.65
-_NOT_CONFIRMED = "Not confirmed: it keeps its first score."
 _OVERRULED = "The second reader doubts it, but the local engine is sure, so it stays flagged."
 
 
@@ -66,10 +65,5 @@ def combine(first: Review, second: Review, blend: Blend) -> Review:
 
 def unconfirmed(first: Review, *causes: str) -> Review:
     """`partial`, so that a gate does not pass and `resume` tries again."""
-    warning = " ".join([_NOT_CONFIRMED, *(c for c in causes if c not in first.warnings)])
+    warning = " ".join([NOT_CONFIRMED, *(c for c in causes if c not in first.warnings)])
     return replace(first, status="partial", warnings=(*first.warnings, warning))
-
-
-def is_unconfirmed(review: Review) -> bool:
-    """Whether a cascade's second stage owed this commit an answer and gave none."""
-    return any(warning.startswith(_NOT_CONFIRMED) for warning in review.warnings)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from commit_miner.engines.combining import is_unconfirmed
 from commit_miner.engines.factory import create_engine
 from commit_miner.engines.interface import Engine
 from commit_miner.errors import MinerError
@@ -127,7 +126,7 @@ class _Trial:
                     yield
 
     def _record(self, case: Case, review: Review) -> None:
-        if review.is_reviewed and review.scorer and not is_unconfirmed(review):
+        if review.is_reviewed and review.scorer and not review.is_unconfirmed:
             score = review.probabilities["security_fix"]
             self.answers[case] = Answer(
                 case, review.subject, review.type, score, review.cwe_ranking

@@ -19,6 +19,7 @@ _FIRST_HUNK = b"\n@@"
 _NO_BLOB = b"0" * 40
 _SPECIAL_MODE = re.compile(rb"^(?:index|mode|new file|deleted file) .*\b1([26])0000\b", re.M)
 _BLOBS = re.compile(rb"\nindex (\w+)[\w,]*\.\.(\w+)")
+_MODES = re.compile(rb"\nold mode (\d+)\nnew mode (\d+)")
 _RENAME = re.compile(rb"\nrename from (.*)\nrename to (.*)")
 _PARENT_PATH = re.compile(rb'\n--- ("?a/.*)')
 _COMBINED_HEADER = re.compile(rb"(@@+)@ (-\S+) .*?(\+\S+) @+(.*)")
@@ -141,12 +142,17 @@ def _file_change(header: bytes, patch: bytes, path: str, old_path: str | None = 
         content, patch = "symlink" if mode[1] == b"2" else "submodule", b""
     elif not patch and b"\nBinary files " in header:
         content = "binary"
-        if ids := _BLOBS.search(header):
-            blobs = tuple(id_.decode() if id_.strip(b"0") else "" for id_ in ids.groups())
+        blobs = _sides(_BLOBS, header)
+    sides = _sides(_BLOBS if content == "submodule" else _MODES, header)
     role = Role.SECRET if old_path and role_of(old_path) is Role.SECRET else role_of(path)
     added, removed = patch.count(b"\n+"), patch.count(b"\n-")
     patch = b"" if role is Role.SECRET else patch
-    return FileChange(path, role, change, content, old_path, added, removed, patch, blobs)
+    return FileChange(path, role, change, content, old_path, added, removed, patch, blobs, sides)
+
+
+def _sides(pattern: re.Pattern[bytes], header: bytes) -> tuple[str, ...]:
+    found = pattern.search(header)
+    return tuple(s.decode() if s.strip(b"0") else "" for s in found.groups()) if found else ()
 
 
 def _resolution(header: bytes, combined: bytes) -> Iterator[FileChange]:

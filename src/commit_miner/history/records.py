@@ -88,6 +88,8 @@ class FileChange:
     patch: bytes = b""
     blobs: tuple[str, ...] = ()
     """For binary content, the object ids before and after; empty on a side that has no file."""
+    before_and_after: tuple[str, ...] = ()
+    """A submodule's commits, or a file's modes if they differ."""
 
     def hunks(self) -> Iterator[Hunk]:
         return Hunk.split(self.patch)

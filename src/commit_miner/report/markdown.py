@@ -1,15 +1,16 @@
-"""Markdown for a pull request or a release: security, bugs, the rest, and each commit once."""
+"""Markdown for a pull request or a release: each commit once, under the release that shipped it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from typing import TextIO
 from urllib.parse import quote
 
-from commit_miner.report.cards import notes
-from commit_miner.report.sources import short_name
-from commit_miner.report.text import clean, count
+from commit_miner.report.cards import explanation, notes
+from commit_miner.report.sources import short_names
+from commit_miner.report.text import clean, count, shipped
 from commit_miner.review import labels
 from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import is_flagged, rank
@@ -20,30 +21,148 @@ from commit_miner.scanning.saved import SavedScan
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])")
 # A forge finds mentions, references, links, emoji and math after escapes are gone, but not in code.
 _LIVE = re.compile(r"[@$]|[#!]\d|:[\w+-]+:|://|www\.|gh-\d|mailto:|xmpp:", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"((?<!`)(?:`[^`]+`|``[^`]+``)(?!`))")
+_CHORES = {
+    labels.MERGE,
+    *(CATEGORIES[f"change_{kind}"].label for kind in ("dependency", "build", "cleanup", "tests")),
+}
+_VERSION_BUMP = re.compile(
+    r"(?:(?:release[ds]?|start|bump(?:ed)?|prepare|version|to|for|chore(?:\(\w+\))?):? )*"
+    r"v?\d+\.\d[\w.+-]*(?: release)?(?: \(#\d+\))?",
+    re.IGNORECASE,
+)
 
 
-class _Sorted:
-    """One pass over a scan. Only flagged reviews are kept; the rest become lines at once."""
+@dataclass
+class _Release:
+    """Only flagged reviews are kept; the rest become lines at once, by Type."""
 
+    flagged: list[Review] = field(default_factory=list)
+    lines: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    chores: list[str] = field(default_factory=list)
+
+
+class _Report:
     def __init__(self, scan: SavedScan, filters: Filters) -> None:
-        self.flagged: list[Review] = []
-        self.lines = defaultdict[str, list[str]](list)
+        self.scan, self.filters, self.names = scan, filters, short_names(scan)
+        self.releases = defaultdict[str | None, _Release](_Release, {None: _Release()})
+        self.unreviewed: list[str] = []
         self.ends: list[Review] = []
-        self.models, self.sources, self.count = set[str](), set[str](), 0
+        self.models, self.count = set[str](), 0
+        flagged, copies = list[Review](), list[Review]()
         for review in scan.reviews(filters):
             self.count += 1
             self.ends[1:] = [review]
-            self.sources.add(review.source)
             self.models.update([review.scorer.model] if review.scorer else [])
-            if is_flagged(review):
-                self.flagged.append(review)
+            flagged += [review] * is_flagged(review)
+            if review.twin_of:  # Its place in history says nothing of when its release came.
+                copies.append(review)
             else:
-                self.lines[review.type].append(_item(scan, review))
+                self._add(review)
+        for review in copies:
+            self._add(review)
+        self.ranked = rank(flagged)
+        for review in self.ranked:
+            self._release_of(review).flagged.append(review)
+
+    def _release_of(self, review: Review) -> _Release:
+        """A fleet's projects have no releases in common."""
+        return self.releases[None if self.scan.members else review.released_in]
+
+    def _add(self, review: Review) -> None:
+        release = self._release_of(review)
+        if is_flagged(review):
+            return
+        if not review.is_reviewed:
+            self.unreviewed.append(self._item(review))
+        elif _is_chore(review):
+            release.chores.append(self._item(review))
+        else:
+            release.lines[review.type].append(self._item(review))
+
+    def opening(self) -> Iterator[str]:
+        info = self.scan.info
+        yield f"# {inert(self.names[info.source])}: {inert(str(self.scan.options))}"
+        if self.filters:
+            hidden = info.total - self.count
+            yield f"**Filtered:** {self.count:,} matched `{self.filters}`; {hidden:,} hidden."
+        if unfinished := [f"{n:,} {s}" for s, n in info.statuses.items() if s != "complete"]:
+            yield f"> **Not complete:** {', '.join(unfinished)}. A fix may be among them."
+        if info.error:
+            yield from (f"> **Error:** {inert(line)}" for line in info.error.split("\n"))
+        if fixes := sum(review.decision != "reject" for review in self.ranked):
+            yield (
+                f"**{count(fixes, 'likely security fix')}** in {count(info.total, 'commit')}. "
+                "A score is a model's probability, not a severity or a confirmed flaw."
+            )
+        elif info.classified and not self.filters:
+            yield f"No likely security fixes in the {count(info.classified, 'commit')} reviewed."
+        yield from _listing("## Not reviewed", self.unreviewed)
+
+    def body(self) -> Iterator[str]:
+        is_grouped = len(self.releases) > 1
+        for tag, release in self.releases.items():
+            sections = list(self._sections(release, "###" if is_grouped else "##"))
+            if is_grouped and sections:
+                yield f"## {inert(tag) if tag else 'Not yet released'}"
+            yield from sections
+
+    def closing(self) -> Iterator[str]:
+        scan, span = self.scan, ""
+        if self.count > 1 and not self.filters and not scan.members:
+            span = f", from {self._link(self.ends[-1])} to {self._link(self.ends[0])}"
+        models = f" ({inert(', '.join(sorted(self.models)))})" * bool(self.models)
+        yield "<details><summary>About this scan</summary>"
+        yield (
+            f"{count(scan.info.total, 'commit')}{span}. "
+            f"Scan `{scan.info.id[:8]}`, {scan.options.engine} engine{models}."
+        )
+        if totals := scan.totals(self.filters.min_probability):
+            rows = (f"| {type_} | {number:,} |" for type_, number in totals.items())
+            yield "\n".join(["| Type | Commits |", "|---|--:|", *rows])
+        yield "</details>"
+
+    def _sections(self, release: _Release, level: str) -> Iterator[str]:
+        fixes = [self._item(r) for r in release.flagged if r.decision != "reject"]
+        rejected = [self._item(r) for r in release.flagged if r.decision == "reject"]
+        others = (release.lines[type_] for type_ in labels.TYPES if type_ != labels.BUG_FIX)
+        yield from _listing(f"{level} Likely security fixes", fixes)
+        yield from _listing(f"{level} Flagged, then rejected", rejected)
+        yield from _listing(f"{level} Bug fixes", release.lines[labels.BUG_FIX])
+        yield from _listing(f"{level} Other changes", list(chain.from_iterable(others)))
+        if release.chores:
+            title = f"Version bumps, dependencies, upkeep and merges ({len(release.chores):,})"
+            yield f"<details><summary>{title}</summary>"
+            yield "\n".join(release.chores)
+            yield "</details>"
+
+    def _item(self, review: Review) -> str:
+        is_fleet, has_advisories = bool(self.scan.members), bool(self.scan.options.advisories)
+        # Headings give the release, except in a fleet.
+        brief = replace(
+            review,
+            released_in=review.released_in if is_fleet else None,
+            also_in=tuple(self.names.get(source, source) for source in review.also_in),
+            saved_as=(review.labels, review.type),
+        )
+        remarks = [
+            *_findings(review),
+            *([f"in {inert(self.names[review.source])}"] if is_fleet else []),
+            *map(inert, shipped(brief, has_advisories=has_advisories)),
+            *(f"**{inert(note.strip())}**" for note in notes(brief)),
+        ]
+        subject = with_code_spans(review.headline.strip())
+        line = " · ".join([f"- {self._link(review)} {subject}", *remarks])
+        return f"{line}\n  - {inert(explanation(review))}" if review.explanation else line
+
+    def _link(self, review: Review) -> str:
+        name, link = f"`{review.sha[:10]}`", self.scan.link(review)
+        return f"[{name}]({quote(link, safe=':/%', errors='replace')})" if link else name
 
 
 def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:
-    reviews = _Sorted(scan, filters)
-    paragraphs = chain(_opening(scan, filters, reviews), _sections(scan, filters, reviews))
+    report = _Report(scan, filters)
+    paragraphs = chain(report.opening(), report.body(), report.closing())
     out.write(f"{next(paragraphs)}\n")
     out.writelines(f"\n{paragraph}\n" for paragraph in paragraphs)
 
@@ -56,6 +175,15 @@ def inert(text: str) -> str:
     return " ".join(_code(w) if _LIVE.search(w) else _escaped(w) for w in text.split(" "))
 
 
+def with_code_spans(text: str) -> str:
+    """As `inert`, but what the author put between backticks stays code."""
+    parts = _CODE_SPAN.split(clean(text))
+    parts[::2] = map(inert, parts[::2])
+    # Two spans that touch would be read as one.
+    touch = any(a.endswith("`") and b.startswith("`") for a, b in pairwise(parts))
+    return inert(text) if touch else "".join(parts)
+
+
 def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
@@ -65,69 +193,17 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def _opening(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[str]:
-    info = scan.info
-    yield f"# {inert(short_name(scan, info.source))}: {inert(str(scan.options))}"
-    span = ""
-    if reviews.count > 1 and not filters and len(reviews.sources) == 1:
-        span = f", from {_commit(scan, reviews.ends[-1])} to {_commit(scan, reviews.ends[0])}"
-    models = sorted(reviews.models)
-    engine = f"{scan.options.engine} engine" + f" ({inert(', '.join(models))})" * bool(models)
-    yield f"{count(info.total, 'commit')}{span}. Scan `{info.id[:8]}`, {engine}."
-    if filters:
-        hidden = info.total - reviews.count
-        yield f"**Filtered:** {reviews.count:,} matched `{filters}`; {hidden:,} hidden."
-    if unfinished := [f"{n:,} {name}" for name, n in info.statuses.items() if name != "complete"]:
-        yield f"> **Not complete:** {', '.join(unfinished)}. A fix may be among them."
-    if info.error:
-        yield from (f"> **Error:** {inert(line)}" for line in info.error.split("\n"))
-    if totals := scan.totals(filters.min_probability):
-        rows = (f"| {type_} | {number:,} |" for type_, number in totals.items())
-        yield "\n".join(["| Type | Commits |", "|---|--:|", *rows])
-
-
-def _sections(scan: SavedScan, filters: Filters, reviews: _Sorted) -> Iterator[str]:
-    def listing(heading: str, listed: Sequence[Review]) -> Iterator[str]:
-        return _listing(heading, [_item(scan, review) for review in listed])
-
-    ranked, by_type = rank(reviews.flagged), reviews.lines
-    rejected = [r for r in ranked if r.decision == "reject"]
-    fixes = ranked[: len(ranked) - len(rejected)]
-    placed = {review.sha for review in ranked}
-
-    yield from listing("## Likely security fixes", fixes)
-    if fixes:
-        yield "A score is a model's probability, not a severity or a confirmed flaw."
-    elif scan.info.classified and not filters:
-        yield f"No likely security fixes in the {count(scan.info.classified, 'commit')} reviewed."
-    yield from listing("## Flagged, then rejected", rejected)
-    # The ranking holds one copy of a fix that was committed several times.
-    copies = [review for review in reviews.flagged if review.sha not in placed]
-    yield from listing("## Copies of the above", copies)
-    unreviewed = [line for type_ in labels.UNREVIEWED_TYPES for line in by_type.pop(type_, [])]
-    yield from _listing("## Not reviewed", unreviewed)
-    yield from _listing("## Bug fixes", by_type.pop(labels.BUG_FIX, []))
-    if by_type:
-        yield f"## Other changes ({sum(map(len, by_type.values())):,})"
-    for type_ in labels.TYPES:
-        yield from _listing(f"### {type_}", by_type.get(type_, []))
+def _is_chore(review: Review) -> bool:
+    """Whether it may be folded away. What a reader must know of never is."""
+    if review.type == labels.BUG_FIX or review.advisories or notes(replace(review, also_in=())):
+        return False
+    return review.type in _CHORES or bool(_VERSION_BUMP.fullmatch(review.subject))
 
 
 def _listing(heading: str, lines: Sequence[str]) -> Iterator[str]:
     if lines:
         yield f"{heading} ({len(lines):,})"
         yield "\n".join(lines)
-
-
-def _item(scan: SavedScan, review: Review) -> str:
-    with_source = review.source != scan.info.source
-    subject = inert(review.headline.strip())
-    remarks = [
-        *_findings(review),
-        *([f"in {inert(short_name(scan, review.source))}"] if with_source else []),
-        *(f"**{inert(note.strip())}**" for note in notes(review)),
-    ]
-    return " · ".join([f"- {_commit(scan, review)} {subject}", *remarks])
 
 
 def _findings(review: Review) -> Iterator[str]:
@@ -138,13 +214,7 @@ def _findings(review: Review) -> Iterator[str]:
             if category.cwe in review.cwes:
                 page = f"https://cwe.mitre.org/data/definitions/{category.id.removeprefix('cwe_')}"
                 yield f"[{category.cwe}]({page}.html) {category.label}"
-    elif review.decision == "confirm":
-        yield f"*{review.type}*"
-    elif review.type == labels.BUG_FIX:
+    elif review.type == labels.BUG_FIX and review.decision != "confirm":
         yield from (f"*{category.label}*" for category in categories if category.group == "bug")
-
-
-def _commit(scan: SavedScan, review: Review) -> str:
-    name = f"`{review.sha[:10]}`"
-    link = scan.link(review)
-    return f"[{name}]({quote(link, safe=':/%', errors='replace')})" if link else name
+    elif review.type not in (labels.UNCLASSIFIED, labels.METADATA_REVIEW):
+        yield f"*{review.type}*"

@@ -31,6 +31,11 @@ def without_twins(entries: Iterable[Entry]) -> list[Entry]:
     return list(first.values())
 
 
+def pick_key(review: Review) -> object:
+    """What a commit has in common with its cherry-pick in another repository."""
+    return review.author, review.subject, review.files
+
+
 def fold_twins(reviews: Iterable[Review]) -> list[Review]:
     """Keep the first copy of each change, with the others' shas in its `twins`."""
     kept, places = list[Review](), dict[object, int]()
@@ -38,7 +43,7 @@ def fold_twins(reviews: Iterable[Review]) -> list[Review]:
         # Copies that were reverted or judged differently are different news.
         fate = (review.decision, bool(review.reverted_by and not review.relanded_by))
         same_change = (review.twin_of or review.sha, fate)
-        picked = (review.author, review.subject, review.files, fate)
+        picked = (pick_key(review), fate)
         place = places.get(same_change)
         if place is None and picked in places and kept[places[picked]].source != review.source:
             place = places[picked]  # A fork's cherry-pick, in a fleet.

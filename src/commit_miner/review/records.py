@@ -12,6 +12,7 @@ from commit_miner.review import labels as rule
 from commit_miner.review.taxonomy import CWES
 
 Status = Literal["complete", "partial", "failed", "pending"]
+NOT_CONFIRMED = "Not confirmed: it keeps its first score."
 
 
 @dataclass(frozen=True)
@@ -188,6 +189,11 @@ class Review:
     @property
     def is_reviewed(self) -> bool:
         return self.status in ("complete", "partial")
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Whether a cascade's second stage owed this commit an answer and gave none."""
+        return any(warning.startswith(NOT_CONFIRMED) for warning in self.warnings)
 
     @property
     def security(self) -> float | None:

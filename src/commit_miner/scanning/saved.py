@@ -4,20 +4,29 @@ import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from typing import Self
 
 from commit_miner.errors import MinerError
 from commit_miner.history import Repository, Source, read_commits
 from commit_miner.history.clones import Clone
 from commit_miner.history.sources import commit_url
-from commit_miner.review.evidence import sections_of
+from commit_miner.review.evidence import Diff, diff_of, saved_diff
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import TYPES
 from commit_miner.review.ranking import rank, security_order
 from commit_miner.review.records import Entry, Review, Section
 from commit_miner.scanning.options import Options
-from commit_miner.store import Database, Entries, Packages, Reviews, ScanInfo, Scans
+from commit_miner.store import (
+    Database,
+    Entries,
+    Members,
+    Packages,
+    Reviews,
+    ScanInfo,
+    Scans,
+    Verdicts,
+)
 
 DataDir = str | os.PathLike[str] | None
 EVERYTHING = Filters()
@@ -146,22 +155,33 @@ class SavedScan:
         return self._reviews.evidence(review.sha)
 
     def evidence(self, review: Review) -> list[Section] | None:
-        """The saved evidence, else the diff from the repository; None if both are gone."""
-        saved = self.saved_evidence(review)
-        return saved if saved is not None else next(self.diffs([review]))
+        """The sections of its diff, with any scores; None if it is unsaved and cannot be read."""
+        diff = next(self.diffs([review]))
+        return diff.sections if diff.sections or diff.is_from_repository else None
 
-    def diffs(self, reviews: Iterable[Review]) -> Iterator[list[Section] | None]:
-        """Each commit's diff from its repository, with excluded files left out, or None."""
-        rules = self.options.rules
+    def diffs(self, reviews: Iterable[Review]) -> Iterator[Diff]:
+        """Each commit's diff from its repository; failing that, what was saved of it."""
+        rules, first_parent = self.options.rules, self.options.whole_merges
         for source, group in groupby(reviews, key=lambda review: review.source):
-            shas = [review.sha for review in group]
-            if not (repository := self._repository(source)):
-                yield from [None] * len(shas)
-                continue
-            for commit in read_commits(repository, shas, first_parent=self.options.whole_merges):
-                allowed = tuple(filter(rules.allows, commit.files))
-                sections = list(sections_of(commit.with_diff(allowed, commit.problem)))
-                yield None if commit.problem and not sections else sections
+            wanted, repository = list(group), self._repository(source)
+            shas = [review.sha for review in wanted]
+            found = read_commits(repository, shas, first_parent=first_parent) if repository else ()
+            for review, commit in zip_longest(wanted, found):
+                saved = self.saved_evidence(review) or []
+                # A commit that was whole when it was scanned may have lost content since.
+                if commit and not (commit.problem and (saved or not commit.files)):
+                    yield diff_of(commit, rules, saved)
+                else:
+                    yield saved_diff(review, rules, saved)
+
+    def undone_verdicts(self) -> dict[str, list[str]]:
+        """By sha, the time of each verdict that was taken back."""
+        return Verdicts(self._database).undone()
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The sources of a fleet; empty for a scan of one repository."""
+        return [member.name for member in Members(self._database, self.info.key).all()]
 
     def web_url(self, source: str) -> str | None:
         """A source's page on its forge, if known."""

@@ -131,4 +131,10 @@ MIGRATIONS = [
     WHERE is_new OR runs.key IN firsts
     GROUP BY name, value, sha;
     """,
+    """
+    CREATE TABLE undone (  -- verdicts that were taken back, of which a browser may hold a copy
+        sha TEXT NOT NULL,
+        at TEXT NOT NULL
+    );
+    """,
 ]

@@ -36,4 +36,11 @@ class Verdicts:
         """Drop the standing call, so that the one before it, if any, stands again."""
         latest = "SELECT key FROM verdicts WHERE sha = ? ORDER BY at DESC, key DESC LIMIT 1"
         with self._database.transaction() as sql:
-            return sql.execute(f"DELETE FROM verdicts WHERE key = ({latest})", [sha]).rowcount > 0
+            standing = f"FROM verdicts WHERE key = ({latest})"
+            sql.execute(f"INSERT INTO undone SELECT sha, at {standing}", [sha])
+            return sql.execute(f"DELETE {standing}", [sha]).rowcount > 0
+
+    def undone(self) -> dict[str, list[str]]:
+        """By sha, when each call that was taken back had been made."""
+        rows = self._database.query("SELECT sha, group_concat(at, ' ') FROM undone GROUP BY sha")
+        return {sha: times.split() for sha, times in rows}

@@ -20,10 +20,10 @@ def write(scan: SavedScan, filters: Filters, out: TextIO) -> None:
     reviews = scan.reviews(filters)
     start, end = page.halves()
     out.write(start)
-    index, candidates = rows.Index(), list[diffs.Candidate]()
+    index, candidates = rows.Index(scan), list[diffs.Candidate]()
     with Blocks(out) as blocks:
         while batch := list(islice(reviews, _COMMITS_PER_BLOCK)):
-            candidates += diffs.candidates(batch, index.size)
+            candidates = diffs.shortlist(candidates, batch, index.size)
             blocks.add("rows", index.rows(batch))
             blocks.add("scores", scores.pack(batch))
             blocks.add("details", rows.details(batch))

@@ -1,12 +1,13 @@
 """What the page knows besides commits: the scan, the taxonomy and the Type rule."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from commit_miner import __version__
 from commit_miner.report.html import scores
 from commit_miner.report.html.rows import Index
-from commit_miner.report.sources import short_name
+from commit_miner.report.sources import short_names
 from commit_miner.report.text import UNSAFE, cost
 from commit_miner.review import labels
 from commit_miner.review.filters import Filters
@@ -24,10 +25,11 @@ _TONES = {
 
 
 def about(scan: SavedScan, filters: Filters, index: Index) -> bytes:
+    names = short_names(scan)
     data = {
         "version": __version__,
-        "scan": _scan(scan, filters),
-        "sources": [_source(scan, name) for name in index.sources],
+        "scan": _scan(scan, filters) | {"source": _source(scan, scan.info.source, names)},
+        "sources": [_source(scan, name, names) for name in index.sources],
         "cutoffs": index.cutoffs,
         "categories": [
             {**CATEGORIES[id_]._asdict(), "cwe": CATEGORIES[id_].cwe} for id_ in scores.IDS
@@ -59,12 +61,14 @@ def _scan(scan: SavedScan, filters: Filters) -> dict[str, Any]:
     }
     return {
         "id": info.id,
-        "source": _source(scan, info.source),
         "range": str(scan.options),
         "started": info.started,
         "status": info.status,
         "error": info.error,
         "engine": scan.options.engine,
+        "llm": scan.options.llm,
+        "knowsAdvisories": "advisories" in info.options,
+        "hasAdvisoryRecords": bool(scan.options.advisories),
         "judged": sorted(info.categories),
         "total": info.total,
         "classified": info.classified,
@@ -76,10 +80,10 @@ def _scan(scan: SavedScan, filters: Filters) -> dict[str, Any]:
     }
 
 
-def _source(scan: SavedScan, name: str) -> dict[str, str | None]:
+def _source(scan: SavedScan, name: str, names: Mapping[str, str]) -> dict[str, str | None]:
     return {
         "name": name,
-        "title": short_name(scan, name),
+        "title": names[name],
         "url": scan.web_url(name),
         "commitUrl": scan.link(Review("", source=name)),
     }

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from commit_miner.engines.combining import is_unconfirmed
 from commit_miner.history.sources import commit_url
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED
@@ -92,7 +91,7 @@ class Backlog:
         return [
             c
             for c in self.commits
-            if c.finding.is_lacking and (not c.review.is_reviewed or is_unconfirmed(c.review))
+            if c.finding.is_lacking and (not c.review.is_reviewed or c.review.is_unconfirmed)
         ]
 
     @cached_property

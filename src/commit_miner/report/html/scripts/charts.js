@@ -1,9 +1,10 @@
 // The listed commits over time and by category. Clicking a bar filters; clicking again clears.
 import { categories, scan } from "./data.js";
 import { byId, fill, h } from "./dom.js";
+import { TONES, isFlagged } from "./order.js";
 import { periodOf, periods, unit } from "./periods.js";
-import { DAY, TONES, results } from "./query.js";
-import { columnsIn, hasLabel } from "./rule.js";
+import { DAY, isInCategory, results } from "./query.js";
+import { columnsIn } from "./rule.js";
 import { change, state } from "./state.js";
 import { count, dayOf, nameOf, number } from "./text.js";
 import { views } from "./views.js";
@@ -95,8 +96,8 @@ function renderBreakdown() {
   const sizes = new Uint32Array(categories.length);
   for (const commit of results.anyCategory) {
     // Any security label gives a security Type, so the other commits need no look.
-    if (!isBugs && commit.type.decidedBy !== "security_fix") continue;
-    for (const column of columns) sizes[column] += hasLabel(commit, column);
+    if (!isBugs && !isFlagged(commit)) continue;
+    for (const column of columns) sizes[column] += isInCategory(commit, column);
   }
   const ranked = columns.filter((column) => sizes[column]).sort((a, b) => sizes[b] - sizes[a]);
   const bars = ranked.map((column) =>

@@ -26,7 +26,13 @@ rowBatches.forEach((rows, batch) => {
 
 export function subjectOf(commit) {
   if (commit.status === "pending" && !commit.message) return "Awaiting review";
-  return commit.message.split("\n", 1)[0] || "(no message)";
+  return commit.notes?.headline || commit.message.split("\n", 1)[0] || "(no message)";
+}
+
+/** The forge's page for a commit of the same repository, if the forge is known. */
+export function forgeLink(commit, sha = commit.sha) {
+  const { commitUrl } = sources[commit.sources[0]];
+  return commitUrl && commitUrl + sha;
 }
 
 export function pathsOf(commit) {
@@ -44,7 +50,7 @@ export async function detailsOf(commit) {
   return { changed, read, inFinal, ranking, reasons, files };
 }
 
-/** The commit's sections and how many were omitted, or null if the report lacks its diff. */
+/** The commit's diff as `diffs.py` writes it, or null if the report had no room for it. */
 export async function diffOf(commit) {
   const [block] = blocksOf("diffs", `[data-commits~="${commit.position}"]`);
   return block ? (await unpack(block).json())[commit.position] : null;

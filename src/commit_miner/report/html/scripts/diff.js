@@ -8,6 +8,7 @@ import { count, number, percent, short, visible } from "./text.js";
 
 const MOST_DRIVERS = 3;
 const MOST_FILES_OPEN = 3;
+const MOST_REMARKS = 200;
 const LINES_AT_ONCE = 600;
 const tooNarrowToSplit = matchMedia("(max-width: 750px)");
 
@@ -22,7 +23,7 @@ export function diffView(commit, { files }, diff) {
   const holder = h("div");
   redraw = () => fill(holder, diff?.sections.length > 0 && sectionList(commit, diff.sections));
   redraw();
-  return [files.length > 0 && fileList(files), absence(commit, files, diff), holder];
+  return [files.length > 0 && fileList(files), absence(commit, files, diff), holder, remarkList(diff)];
 }
 
 function setLayout(layout) {
@@ -41,7 +42,7 @@ function fileList(files) {
       h("code", null, oldPath && [visible(oldPath), " → "], visible(path)),
       change !== "modified" && h("span.badge.outline", null, change),
       leftOut && h("span.badge.review", null, `not read: ${leftOut}`),
-      lineCounts(added, removed),
+      added + removed > 0 && lineCounts(added, removed),
     );
   // A commit may touch thousands of files, so a closed list stays empty.
   const isOpen = files.length <= MOST_FILES_OPEN;
@@ -69,33 +70,43 @@ function lineCounts(added, removed) {
   );
 }
 
-/** Says what the report lacks of this diff, and how to see it. */
+/** Says what the report lacks of this diff, and why. */
 function absence(commit, files, diff) {
-  const isReviewed = ["complete", "partial"].includes(commit.status);
-  const lacking = (text) =>
-    notice(
-      "other",
-      "alert",
-      text,
-      command(`commit-miner show ${scan.id.slice(0, 8)} --commit ${short(commit.sha)}`),
-    );
-  if (diff?.omitted) {
-    return lacking(
-      `This diff is too large to include whole: ${count(diff.omitted, "hunk")} left out. To see it all:`,
-    );
+  const show = command(`commit-miner show ${scan.id.slice(0, 8)} --commit ${short(commit.sha)}`);
+  const lacking = (...parts) => notice("other", "alert", parts);
+  if (!diff && !files.length && commit.status === "complete") {
+    const merge = "A clean merge: its branch's commits hold the changes.";
+    return h("p.blank", null, commit.takesLabels ? "This commit changes no files." : merge);
   }
-  if (!diff && (files.length || !isReviewed)) {
-    return lacking(
-      "This diff is not included. A large report carries only the likeliest fixes' diffs, and an " +
-        "unsaved diff needs the repository at export. To see it:",
-    );
+  if (!diff) {
+    return lacking("This diff is not included, to keep the report small. To see it:", show);
   }
-  if (diff?.sections.length) return null;
-  const isMerge = isReviewed && !commit.takesLabels;
+  const hasPart = diff.sections.length > 0;
+  return [
+    !diff.isFromRepository &&
+      lacking(
+        "The repository could not give this diff when the report was exported",
+        hasPart ? ", so this is what the engine read of it." : ", and the scan did not save it.",
+      ),
+    diff.omitted > 0 &&
+      lacking(
+        `This diff is too large to include whole: ${count(diff.omitted, "hunk")} left out. `,
+        "To see it all:",
+        show,
+      ),
+  ];
+}
+
+/** Files whose change is no text, or may not be shown. */
+function remarkList(diff) {
+  if (!diff?.remarks.length) return null;
+  const more = diff.remarks.length - MOST_REMARKS;
+  const line = ([path, why]) => h("li", null, h("code", null, visible(path)), h("span", null, why));
   return h(
-    "p.blank",
+    "ul.remarks",
     null,
-    isMerge ? "A clean merge: its branch's commits hold the changes." : "No text changes to show.",
+    diff.remarks.slice(0, MOST_REMARKS).map(line),
+    more > 0 && h("li", null, `And ${count(more, "more file")}.`),
   );
 }
 
@@ -160,15 +171,15 @@ function inPortions(sections, layout, tone) {
 }
 
 function continues(previous, section) {
-  return previous?.path === section.path && remarks(previous).join() === remarks(section).join();
+  return previous?.path === section.path && standing(previous).join() === standing(section).join();
 }
 
-function remarks({ support, in_final }) {
+function standing({ support, in_final }) {
   return [support >= 0.01 && `support ${percent(support)}`, !in_final && "not in the final review"];
 }
 
 function sectionBox(section, tone) {
-  const [support, leftOut] = remarks(section);
+  const [support, leftOut] = standing(section);
   return h(
     "section.patch",
     null,

@@ -1,7 +1,7 @@
 // Keyboard shortcuts. The help sheet in page.html lists them.
 import { toggleLayout } from "./diff.js";
 import { byId } from "./dom.js";
-import { decide, move, undo } from "./triage.js";
+import { decide, move, undo, writeNote } from "./triage.js";
 
 const REPEATING = { j: () => move(1), k: () => move(-1) };
 const SHORTCUTS = {
@@ -9,7 +9,7 @@ const SHORTCUTS = {
   c: () => decide("confirm"),
   r: () => decide("reject"),
   u: undo,
-  n: () => byId("call-note")?.focus(),
+  n: writeNote,
   s: toggleLayout,
   "/": () => byId("search").focus(),
   "?": () => byId("help").showModal(),
@@ -19,9 +19,10 @@ export function onKey(event) {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (document.querySelector(".sheet[open]")) return;
-  const action = target.matches("input:not([type=range]), select")
-    ? leaving(target, key)
-    : (event.repeat ? REPEATING : SHORTCUTS)[key];
+  // In a drop-down list shortcuts still work: a letter would otherwise change the choice.
+  const shortcuts = target.matches("input:not([type=range])") ? {} : SHORTCUTS;
+  const isHeld = event.repeat && !REPEATING[key];
+  const action = leaving(target, key) ?? (shortcuts[key] && (isHeld ? () => {} : shortcuts[key]));
   if (action) {
     event.preventDefault();
     action();
@@ -31,11 +32,6 @@ export function onKey(event) {
 /** Enter and Escape lead out of a field, back to where shortcuts work. */
 function leaving(field, key) {
   if (field.id === "search" && key === "Enter") return () => move(1);
-  if (
-    field.closest("#commit") &&
-    (key === "Escape" || (key === "Enter" && field.matches("input")))
-  ) {
-    return () => byId("commit-body").focus();
-  }
-  return null;
+  const leaves = { Escape: "#commit :is(input, select)", Enter: "#commit input" }[key];
+  return leaves && field.matches(leaves) ? () => byId("commit-body").focus() : null;
 }

@@ -1,12 +1,12 @@
 // The list of commits, with the filters in force above it and its pages below.
-import { categories, columnOf, pathsOf, sources, subjectOf } from "./data.js";
+import { categories, columnOf, pathsOf, scan, sources, subjectOf } from "./data.js";
 import { byId, fill, h, icon } from "./dom.js";
-import { standingBadges, stateLink, typeBadge } from "./parts.js";
+import { shippingFacts, standingBadges, stateLink, typeBadge } from "./parts.js";
 import { PAGE_SIZE, results } from "./query.js";
 import { decidingScore, scoresOf } from "./rule.js";
-import { NO_FILTERS, change, state } from "./state.js";
+import { NO_FILTERS, change, isFiltered, state } from "./state.js";
 import { clean, count, dayOf, nameOf, number, percent, short } from "./text.js";
-import { decisionOf } from "./verdicts.js";
+import { decisionOf, ownCount } from "./verdicts.js";
 import { views } from "./views.js";
 
 const MOST_LABELS = 2;
@@ -24,7 +24,7 @@ export function renderList() {
     " ",
     h("span.count", null, number(listed.length)),
   );
-  fill(byId("chips"), filterChips(), hiddenMatches());
+  fill(byId("chips"), filterChips(), hiddenMatches(), caveats());
   fill(byId("rows"), shown.length ? shown.map(listRow) : nothingListed());
   byId("pager").hidden = pages < 2;
   fill(
@@ -45,11 +45,13 @@ function listRow(commit) {
   const facts = [
     sources.length > 1 && h("span.repo", null, repositoriesOf(commit)),
     h("code", null, short(commit.sha)),
+    ...shippingFacts(commit, 1),
     commit.author && h("bdi", null, clean(commit.author)),
     commit.time !== null && h("span", null, dayOf(commit.time)),
     commit.paths && h("span.wide", null, sizeText(commit)),
     warning && h("span", null, clean(warning)),
   ];
+  const badges = [standingBadges(commit), copiesBadge(commit)];
   const link = stateLink(
     `a.row.${commit.type.tone}${decisionOf(commit) === "reject" ? ".rejected" : ""}`,
     { commit: commit.sha },
@@ -61,18 +63,26 @@ function listRow(commit) {
     ),
     h("bdi.subject", null, clean(subjectOf(commit))),
     h("span.meta", null, facts.filter(Boolean)),
-    h("span.badges", null, standingBadges(commit), labelBadges(commit), typeBadge(commit)),
+    h("span.badges", null, badges, labelBadges(commit), typeBadge(commit)),
   );
   return h("li", null, link);
 }
 
 function repositoriesOf(commit) {
-  const [first, ...others] = commit.sources;
+  const copies = results.copies.get(commit) ?? [];
+  const [first, ...others] = new Set([commit, ...copies].flatMap((copy) => copy.sources));
   return clean(sources[first].title) + (others.length ? ` +${others.length}` : "");
 }
 
+function copiesBadge(commit) {
+  const { length } = results.copies.get(commit) ?? [];
+  const text = length ? `+${count(length, "copy")}` : commit.notes?.twinOf && "Copy";
+  return text && h("span.badge.outline.copies", null, icon("copy"), text);
+}
+
 function sizeText(commit) {
-  return `${count(commit.lines, "line")} in ${count(pathsOf(commit).length, "file")}`;
+  const files = count(pathsOf(commit).length, "file");
+  return commit.lines ? `${count(commit.lines, "line")} in ${files}` : files;
 }
 
 /** The labels that say more than the Type does: CWEs, or kinds of bug. */
@@ -102,6 +112,7 @@ function filterChips() {
     q: () => `“${clean(state.q)}”`,
     category: () => nameOf(categories[columnOf.get(state.category)]),
     verdict: () => VERDICT_NAMES[state.verdict],
+    advisory: () => (state.advisory === "known" ? "Announced" : "Unannounced"),
     repo: () => clean(sources.find(({ name }) => name === state.repo).title),
     since: () => `Since ${state.since}`,
     until: () => `Until ${state.until}`,
@@ -123,29 +134,38 @@ function filterChips() {
 
 /** Nothing that matches may vanish without a count. */
 function hiddenMatches() {
-  const { rejected, elsewhere } = results;
+  const { rejected, elsewhere, copies } = results;
+  const folded = [...copies.values()].flat().length;
   const isLookingFor = state.q || state.category || (state.verdict && state.verdict !== "none");
   return [
     rejected > 0 &&
       stateLink("a.hint", { verdict: "reject" }, null, `${number(rejected)} rejected hidden`),
+    folded > 0 && stateLink("a.hint", { sort: "history" }, null, `${count(folded, "copy")} folded`),
     elsewhere > 0 &&
       Boolean(isLookingFor) &&
       stateLink("a.hint", { view: "all" }, null, `${number(elsewhere)} more in all commits`),
   ];
 }
 
+function caveats() {
+  const hasRecords = scan.hasAdvisoryRecords;
+  return [
+    state.advisory && !hasRecords && "By messages and changelogs alone: no advisories were read",
+    state.verdict && ownCount() && "A link to this list lacks the verdicts kept in this browser",
+  ]
+    .filter(Boolean)
+    .map((text) => h("span.hint", null, text));
+}
+
 function nothingListed() {
-  const isFiltered = Object.keys(NO_FILTERS).some((name) => state[name]);
-  const advice = isFiltered
-    ? "Remove a filter, or look in all commits."
-    : "A lower threshold may find some.";
-  return h(
-    "li.blank",
-    null,
-    icon("search"),
-    h("strong", null, isFiltered ? "No commits match" : "No commits here"),
-    (isFiltered || state.view !== "all") && advice,
-  );
+  const blank = (title, advice) => h("li.blank", null, icon("search"), h("strong", null, title), advice);
+  const { length } = results.matching;
+  if (!isFiltered()) {
+    return blank("No commits here", state.view !== "all" && "A lower threshold may find some.");
+  }
+  if (!length) return blank("No commits match", "Remove a filter.");
+  const all = stateLink("a", { view: "all" }, null, `Show the ${count(length, "match")}`);
+  return blank("None in this view", all);
 }
 
 function pageButton(text, page, isAtEnd) {

@@ -1,29 +1,34 @@
 // Starts the page, and redraws it when the state or a verdict changes.
 import { renderCharts } from "./charts.js";
 import { closeCommit, renderCommit } from "./commit.js";
-import { bySha, columnOf, commits, rule, sources } from "./data.js";
+import { bySha, columnOf, commits, rule, scan, sources } from "./data.js";
 import { byId } from "./dom.js";
+import { setUpDownload } from "./download.js";
 import { onKey } from "./keys.js";
 import { renderList } from "./list.js";
+import { ORDERS, isFlagged } from "./order.js";
 import { renderScan, renderTiles } from "./overview.js";
 import { toast } from "./parts.js";
-import { ORDERS, runQuery } from "./query.js";
+import { results, runQuery } from "./query.js";
 import { relabel } from "./rule.js";
-import { renderSidebar, setUpSidebar } from "./sidebar.js";
-import { followState, queryKey, state } from "./state.js";
+import { browserMark, warnOfForeignLink } from "./sharing.js";
+import { renderCategories, renderSidebar, setUpSidebar } from "./sidebar.js";
+import { change, followState, queryKey, state } from "./state.js";
 import { recall, remember } from "./storage.js";
-import { setUpDownload } from "./triage.js";
+import { renderThreshold, setUpThreshold } from "./threshold.js";
 import { loadVerdicts, ownCount } from "./verdicts.js";
-import { isFlagged, tally, views } from "./views.js";
+import { tally, views } from "./views.js";
 
 let lastQuery;
 let counts;
 
 function render() {
+  warnOfForeignLink();
   correctState();
   if (queryKey() !== lastQuery) {
     lastQuery = queryKey();
     runQuery();
+    counts = null;
     renderCharts();
   }
   renderCommits();
@@ -32,13 +37,20 @@ function render() {
 /** A verdict runs no new query, so that the list holds still while it is worked through. */
 function onVerdict() {
   counts = null;
-  renderCommits();
+  renderCategories();
+  change({}, { quietly: true });
+}
+
+function catchUp() {
+  loadVerdicts();
+  onVerdict();
 }
 
 function renderCommits() {
-  counts ??= tally();
+  counts ??= tally(results.matching);
   renderTiles(counts);
   renderSidebar(counts);
+  renderThreshold();
   renderList();
   renderCommit();
   byId("verdict-count").textContent = ownCount() || "";
@@ -51,6 +63,7 @@ function correctState() {
     view: (id) => views.has(id),
     category: (id) => columnOf.has(id),
     verdict: (name) => ["none", "confirm", "reject"].includes(name),
+    advisory: (name) => scan.knowsAdvisories && ["none", "known"].includes(name),
     repo: (name) => sources.some((source) => source.name === name),
     since: isDay,
     until: isDay,
@@ -58,10 +71,13 @@ function correctState() {
     sort: (name) => Object.hasOwn(ORDERS, name),
   };
   for (const [name, isValid] of Object.entries(checks)) {
-    if (!isValid(state[name])) state[name] = "";
+    if (state[name] === "" || isValid(state[name])) continue;
+    state[name] = "";
+    toast(`The link's ${name} makes no sense here, and was left out`);
   }
+  state.from = browserMark();
   state.threshold &&= String(Math.round(state.threshold * rule.steps) / rule.steps);
-  if (relabel(state.threshold === "" ? null : Number(state.threshold))) counts = null;
+  relabel(state.threshold === "" ? null : Number(state.threshold));
   state.view ||= commits.some(isFlagged) ? "security" : "all";
   if (state.commit && !bySha.has(state.commit)) {
     const found = commits.filter(({ sha }) => sha.startsWith(state.commit.toLowerCase()));
@@ -96,6 +112,7 @@ loadVerdicts();
 setUpTheme();
 setUpDialogs();
 setUpSidebar();
+setUpThreshold();
 setUpDownload();
 renderScan();
 byId("skip").onclick = () => byId("list-title").focus();
@@ -104,7 +121,6 @@ byId("app").hidden = false;
 followState(render);
 addEventListener("keydown", onKey);
 addEventListener("verdictchange", onVerdict);
-addEventListener("storage", () => {
-  loadVerdicts();
-  onVerdict();
-});
+addEventListener("storage", catchUp);
+// A page that Back or Forward restores has missed what was stored meanwhile.
+addEventListener("pageshow", ({ persisted }) => persisted && catchUp());

@@ -3,7 +3,7 @@ import { commits, diffCount, scan, sources, version } from "./data.js";
 import { byId, fill, h, icon } from "./dom.js";
 import { command, notice, outsideLink, stateLink } from "./parts.js";
 import { firstTime, lastTime, periods } from "./periods.js";
-import { NO_FILTERS } from "./state.js";
+import { NO_FILTERS, isFiltered } from "./state.js";
 import { clean, count, dayOf, number } from "./text.js";
 
 export function renderScan() {
@@ -12,7 +12,7 @@ export function renderScan() {
     clean(scan.range),
     periods.length > 0 && [...new Set([firstTime, lastTime].map(dayOf))].join(" to "),
     sources.length > 1 && `${number(sources.length)} repositories`,
-    `${scan.engine} engine`,
+    `${scan.engine} engine` + (scan.llm ? ` with ${clean(scan.llm)}` : ""),
   ];
   document.title = `${title} · commit-miner`;
   fill(
@@ -32,13 +32,18 @@ export function renderScan() {
   );
 }
 
+/** The tiles count what passes the filters. */
 export function renderTiles({ sizes, triage }) {
   const flagged = triage.confirm + triage.reject + triage.none;
   const decided = flagged - triage.none;
-  const share = (part) =>
-    scan.filters
-      ? "among those selected"
-      : `${((100 * part) / (scan.classified || 1)).toFixed(1)}% of those classified`;
+  const share = (part) => {
+    if (isFiltered()) return "with these filters";
+    if (scan.filters) return "among those selected";
+    return `${((100 * part) / (scan.classified || 1)).toFixed(1)}% of those classified`;
+  };
+  const [title, part, whole] = isFiltered()
+    ? ["Matching commits", sizes.all, commits.length]
+    : ["Commits classified", scan.classified, scan.total];
   fill(
     byId("tiles"),
     tile(
@@ -50,9 +55,9 @@ export function renderTiles({ sizes, triage }) {
     tile({ view: "bug-fix" }, "Bug fixes", number(sizes["bug-fix"]), share(sizes["bug-fix"])),
     tile(
       { view: "all" },
-      "Commits classified",
-      [number(scan.classified), h("small", null, ` of ${number(scan.total)}`)],
-      meter(scan.classified, scan.total),
+      title,
+      [number(part), h("small", null, ` of ${number(whole)}`)],
+      meter(part, whole),
     ),
     tile(
       { view: "security", verdict: "none" },
@@ -66,7 +71,7 @@ export function renderTiles({ sizes, triage }) {
 function tile(changes, title, value, foot) {
   return stateLink(
     "a.card.tile",
-    { ...NO_FILTERS, ...changes },
+    changes,
     { "data-key": title },
     h("span.tile-title", null, title),
     h("strong", null, value),

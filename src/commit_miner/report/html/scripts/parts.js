@@ -1,7 +1,10 @@
 // Small pieces that several parts of the page show.
-import { h, icon, byId } from "./dom.js";
+import { scan } from "./data.js";
+import { byId, h, icon } from "./dom.js";
+import { isFlagged } from "./order.js";
 import { change, linkTo } from "./state.js";
-import { decisionOf } from "./verdicts.js";
+import { clean } from "./text.js";
+import { decisionOf, verdictOf } from "./verdicts.js";
 
 const TOAST_MILLISECONDS = 4000;
 let toastTimer;
@@ -32,13 +35,28 @@ export function typeBadge({ type }) {
 /** What people and later commits have said of it, and whether it was read in part only. */
 export function standingBadges(commit) {
   const decision = decisionOf(commit);
-  const { reverts, revertedBy, relandedBy } = commit.notes ?? {};
+  const { cwe } = verdictOf(commit) ?? {};
+  const { reverts, revertedBy, relandedBy, isUnconfirmed } = commit.notes ?? {};
   const fate = relandedBy ? "Landed again" : revertedBy ? "Reverted" : reverts && "Revert";
   return [
-    decision === "confirm" && h("span.badge.confirmed", null, icon("confirm"), "Confirmed"),
+    decision === "confirm" &&
+      h("span.badge.confirmed", null, icon("confirm"), "Confirmed", cwe && ` ${clean(cwe)}`),
     decision === "reject" && h("span.badge.other", null, icon("close"), "Rejected"),
     fate && h("span.badge.outline", null, icon("revert"), fate),
-    commit.status === "partial" && h("span.badge.unfinished", null, "Partial"),
+    commit.status === "partial" &&
+      h("span.badge.unfinished", null, isUnconfirmed ? "First score only" : "Partial"),
+  ];
+}
+
+/** The release and at most `most` advisories. That none is known is said only if some were read. */
+export function shippingFacts(commit, most) {
+  const ids = commit.notes?.advisories ?? [];
+  const more = ids.length > most ? ` +${ids.length - most}` : "";
+  const isSilent = !ids.length && scan.hasAdvisoryRecords && isFlagged(commit);
+  return [
+    ids.length > 0 && h("bdi.advisories", null, clean(ids.slice(0, most).join(", ")), more),
+    isSilent && h("span.advisories", null, "no advisory known"),
+    commit.release && h("bdi.release", null, `released in ${clean(commit.release)}`),
   ];
 }
 

@@ -1,20 +1,26 @@
 // One section's text as numbered lines, unified or side by side.
 import { h } from "./dom.js";
 import { changedSpan, highlighter } from "./highlight.js";
-import { visible } from "./text.js";
+import { count, visible } from "./text.js";
 
 const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@/;
+const CONTEXT_LINES = 3;
 const KINDS = { "+": "added", "-": "removed", "\\": "remark" };
 
 /** An empty table, and `draw(most)`, which adds rows to it and returns how many. */
 export function patchTable({ path, text }, layout) {
-  const runs = runsOf(text);
-  const rows = layout === "split" ? runs.flatMap(sideBySide) : runs.flatMap(oneByOne);
+  const rowsOf = layout === "split" ? sideBySide : oneByOne;
+  const rows = folded(runsOf(text)).flatMap((run) => (run.hidden ? run : rowsOf(run)));
   const paint = highlighter(path);
+  const nodeOf = (row) => (row.hidden ? foldButton(row.hidden) : lineRow(row, paint));
+  const foldButton = (hidden) => {
+    const onclick = ({ target }) => target.replaceWith(...hidden.flatMap(rowsOf).map(nodeOf));
+    return h("button.fold", { onclick }, `Show ${count(hidden.length, "unchanged line")}`);
+  };
   const element = h(`div.lines.${layout}`);
   const draw = (most) => {
     const portion = rows.splice(0, most);
-    element.append(...portion.map((row) => lineRow(row, paint)));
+    element.append(...portion.map(nodeOf));
     return portion.length;
   };
   return { element, draw };
@@ -41,6 +47,20 @@ function runsOf(text) {
   }
   runs.filter((run) => !run.line).forEach(markChanges);
   return runs;
+}
+
+/** Context that is far from any change becomes one run, `{hidden}`. */
+function folded(runs) {
+  const isFar = (run, index) =>
+    run.line?.kind === "context" &&
+    runs.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).every((r) => r.line);
+  const kept = [];
+  runs.forEach((run, index) => {
+    if (!isFar(run, index)) kept.push(run);
+    else if (kept.at(-1)?.hidden) kept.at(-1).hidden.push(run);
+    else kept.push({ hidden: [run] });
+  });
+  return kept.flatMap((run) => (run.hidden?.length <= CONTEXT_LINES ? run.hidden : run));
 }
 
 function markChanges({ removed, added }) {

@@ -1,80 +1,67 @@
 // From the reader's choices to the commits that are listed.
 import { columnOf, commits, sources } from "./data.js";
-import { decidingScore, hasLabel } from "./rule.js";
+import { ORDERS, foldTwins } from "./order.js";
+import { hasLabel } from "./rule.js";
+import { namedCommits, searchTests } from "./search.js";
 import { state } from "./state.js";
-import { decisionOf, verdictOf } from "./verdicts.js";
-import { isFlagged, views } from "./views.js";
+import { decisionOf, verdictColumn } from "./verdicts.js";
+import { views } from "./views.js";
 
 export const DAY = 86_400;
 export const PAGE_SIZE = 30;
-export const TONES = ["security", "review", "bug", "other", "unfinished"];
-
-/** From a list in history order to the same list sorted. */
-export const ORDERS = {
-  "": (list) => sortedBy(list, (commit) => standing(commit) - rankingScore(commit) / 2),
-  newest: (list) => sortedBy(list, (commit) => -commit.time),
-  oldest: (list) => ORDERS.newest(list).reverse(),
-  history: (list) => list,
-  smallest: (list) => sortedBy(list, (commit) => commit.lines),
-  largest: (list) => sortedBy(list, (commit) => -commit.lines),
-};
 
 /**
- * `listed` passes everything. Each chart is drawn without its own filter, from `anyDate` or
- * `anyCategory`. `rejected` and `elsewhere` count matches that the view keeps out.
+ * `matching` passes the filters, and `listed` is what the view shows of it. `copies` has the twins
+ * that each row stands for, and `rejected` and `elsewhere` count the other matches that it lacks.
+ * Each chart is drawn without its own filter, from `anyDate` or `anyCategory`.
  */
-export const results = { listed: [], anyDate: [], anyCategory: [], rejected: 0, elsewhere: 0 };
+export const results = {};
 
 export function runQuery() {
-  const { holds } = views.get(state.view);
+  const { holds, keepsCopies } = views.get(state.view);
   const hidesRejected = state.view === "security" && !state.verdict;
   const column = columnOf.get(state.category);
   const isInPeriod = periodTest();
-  const found = { listed: [], anyDate: [], anyCategory: [], rejected: 0, elsewhere: 0 };
-  for (const commit of candidates()) {
-    const hasCategory = column === undefined || hasLabel(commit, column);
+  const found = { matching: [], anyDate: [], anyCategory: [], rejected: 0, elsewhere: 0 };
+  // Whoever asks for a commit by its sha gets it, whatever the view and the filters.
+  const named = new Set(namedCommits(state.q));
+  const listed = [];
+  for (const commit of candidates().filter((commit) => !named.has(commit))) {
+    const hasCategory = column === undefined || isInCategory(commit, column);
     const hasDate = isInPeriod(commit);
+    if (hasCategory && hasDate) found.matching.push(commit);
     if (!holds(commit)) found.elsewhere += hasCategory && hasDate;
     else if (hidesRejected && decisionOf(commit) === "reject") {
       found.rejected += hasCategory && hasDate;
     } else {
       if (hasCategory) found.anyDate.push(commit);
       if (hasDate) found.anyCategory.push(commit);
-      if (hasCategory && hasDate) found.listed.push(commit);
+      if (hasCategory && hasDate) listed.push(commit);
     }
   }
-  found.listed = ORDERS[state.sort](found.listed);
+  const sorted = ORDERS[state.sort](listed);
+  const isFolded = state.sort === "" && !keepsCopies;
+  found.copies = isFolded ? foldTwins(sorted) : new Map();
+  found.listed = [...named].concat(isFolded ? [...found.copies.keys()] : sorted);
+  for (const list of [found.matching, found.anyDate, found.anyCategory]) list.push(...named);
   Object.assign(results, found);
+}
+
+/** By the model's label, or by the CWE that a person gave it. */
+export function isInCategory(commit, column) {
+  return hasLabel(commit, column) || verdictColumn(commit) === column;
 }
 
 function candidates() {
   const source = sources.findIndex(({ name }) => name === state.repo);
+  const isAnnounced = state.advisory === "known";
   const tests = [
     state.repo && ((commit) => commit.sources.includes(source)),
     state.verdict && ((commit) => decisionOf(commit) === state.verdict),
-    ...(state.q.match(/"[^"]+"|[^\s"]+/g) ?? []).map(termTest),
+    state.advisory && ((commit) => Boolean(commit.notes?.advisories) === isAnnounced),
+    ...searchTests(state.q),
   ];
   return tests.filter(Boolean).reduce((passed, test) => passed.filter(test), commits);
-}
-
-/** A word or a quoted phrase, in any case. One like `CWE-79` also finds that label. */
-function termTest(term) {
-  const text = term.replaceAll('"', "").toLowerCase();
-  const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const pattern = new RegExp(escaped.replace(/\s+/g, "\\s+"), "i");
-  const column = text.startsWith("cwe") ? columnOf.get(text.replace("-", "_")) : undefined;
-  const isSha = /^[0-9a-f]{4,}$/.test(text);
-  return (commit) => {
-    const verdict = verdictOf(commit);
-    return (
-      pattern.test(commit.message) ||
-      pattern.test(commit.paths) ||
-      pattern.test(commit.author) ||
-      (isSha && commit.sha.startsWith(text)) ||
-      (column !== undefined && hasLabel(commit, column)) ||
-      (verdict !== null && pattern.test(`${verdict.cwe ?? ""} ${verdict.note}`))
-    );
-  };
 }
 
 function periodTest() {
@@ -82,31 +69,4 @@ function periodTest() {
   const start = state.since ? Date.parse(state.since) / 1000 : -Infinity;
   const end = state.until ? Date.parse(state.until) / 1000 + DAY : Infinity;
   return ({ time }) => time !== null && start <= time && time < end;
-}
-
-/** As the terminal ranks security fixes: confirmed first, rejected last, then by Type. */
-function standing(commit) {
-  const tone = TONES.indexOf(commit.type.tone);
-  const decision = decisionOf(commit);
-  if (decision === "confirm") return tone ? -1 : -2;
-  return decision === "reject" ? TONES.length + tone : tone;
-}
-
-function rankingScore(commit) {
-  return isFlagged(commit) ? commit.risk : (decidingScore(commit) ?? 0);
-}
-
-/** Stable. Key and index are packed into one number, since a comparator is many times slower. */
-function sortedBy(list, keyOf) {
-  const keys = new Float64Array(list.length);
-  let [least, most] = [Infinity, -Infinity];
-  list.forEach((commit, index) => {
-    keys[index] = keyOf(commit);
-    least = Math.min(least, keys[index]);
-    most = Math.max(most, keys[index]);
-  });
-  const scale = 2 ** 52 / list.length / (most - least || 1);
-  const packed = keys.map((key, index) => Math.round((key - least) * scale) * list.length + index);
-  packed.sort();
-  return list.map((_, place) => list[packed[place] % list.length]);
 }

@@ -1,69 +1,15 @@
-// Beside a commit: its verdict, scores, likeliest CWEs, and how much of it was read.
+// Beside a commit: its scores, likeliest CWEs, and how much of it was read.
 import { categories, cutoffs } from "./data.js";
-import { byId, fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { outsideLink } from "./parts.js";
 import { scoresOf } from "./rule.js";
 import { state } from "./state.js";
 import { clean, count, nameOf, number, percent } from "./text.js";
-import { amend, record } from "./triage.js";
-import { ownVerdict, verdictOf } from "./verdicts.js";
 
 const NOTABLE = 0.1;
 const MOST_NOTABLE = 4;
 const GENERAL = categories.filter(({ group }) => group === "general").map(({ id }) => id);
-const WEAKNESSES = new Map(categories.filter(({ cwe }) => cwe).map((c) => [c.cwe, c]));
-
-/** The verdict that the form was last filled from. */
-let inForm;
-
-export function verdictForm(commit) {
-  const given = [verdictOf(commit)?.cwe, commit.notes?.verdict?.cwe].filter(Boolean);
-  const scored = scoresOf(commit).flatMap(({ cwe }) => cwe ?? []);
-  const options = [...new Set([...given, ...scored, ...WEAKNESSES.keys()])].map((cwe) =>
-    h("option", { value: cwe }, cweName(cwe)),
-  );
-  inForm = undefined;
-  return railSection(
-    "Verdict",
-    h("div", { id: "standing" }),
-    h(
-      "select",
-      { id: "call-cwe", "aria-label": "CWE", oninput: amend },
-      h("option", { value: "" }, "No CWE"),
-      options,
-    ),
-    h("input", {
-      id: "call-note",
-      "aria-label": "Note",
-      placeholder: "Note",
-      autocomplete: "off",
-      oninput: amend,
-    }),
-  );
-}
-
-export function renderVerdict(commit) {
-  const verdict = verdictOf(commit);
-  if (verdict === inForm) return;
-  inForm = verdict;
-  byId("call-cwe").value = verdict?.cwe ?? "";
-  byId("call-cwe").disabled = verdict?.decision === "reject";
-  const note = byId("call-note");
-  if (note !== document.activeElement) note.value = clean(verdict?.note ?? "");
-  if (!verdict) return fill(byId("standing"), h("p.hint", null, "Is this a security fix?"));
-  const who = ownVerdict(commit) ? "in this browser" : ["by ", h("bdi", null, clean(verdict.by))];
-  fill(
-    byId("standing"),
-    h(
-      "p",
-      null,
-      h("strong", null, verdict.decision === "confirm" ? "Confirmed " : "Rejected "),
-      who,
-      ` on ${verdict.at.slice(0, 10)}. `,
-      ownVerdict(commit) && h("button.link", { onclick: () => record(commit, null) }, "Clear"),
-    ),
-  );
-}
+export const WEAKNESSES = new Map(categories.filter(({ cwe }) => cwe).map((c) => [c.cwe, c]));
 
 export function findings(commit, details) {
   if (!commit.scorer) return null;
@@ -86,7 +32,7 @@ export function findings(commit, details) {
   ];
 }
 
-function railSection(title, ...children) {
+export function railSection(title, ...children) {
   return h("section", null, h("h3", null, title), children);
 }
 
@@ -120,7 +66,7 @@ function scoreLine({ id, group, label, cwe, meaning, score, isLabel }, commit) {
   );
 }
 
-function cweName(cwe) {
+export function cweName(cwe) {
   return WEAKNESSES.has(cwe) ? nameOf(WEAKNESSES.get(cwe)) : clean(cwe);
 }
 

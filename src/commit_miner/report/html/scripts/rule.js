@@ -12,14 +12,13 @@ export function columnsIn(group) {
   return [...categories.keys()].filter((column) => categories[column].group === group);
 }
 
-/** Type each commit at a threshold, or with null at its own cutoffs. False if already done. */
+/** Type each commit at a threshold, or with null at its own cutoffs. */
 export function relabel(threshold) {
   const wanted =
     threshold === null ? [reachesCutoff, 0] : [SCORE_BITS, Math.round(threshold * rule.steps)];
-  if (wanted[0] === mask && wanted[1] === floor) return false;
+  if (wanted[0] === mask && wanted[1] === floor) return;
   [mask, floor] = wanted;
   for (const commit of commits) commit.type = types.get(typeOf(commit));
-  return true;
 }
 
 export function hasLabel(commit, column) {

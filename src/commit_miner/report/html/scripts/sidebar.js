@@ -1,26 +1,29 @@
-// Views, totals by Type, the threshold and the filters.
-import { categories, cutoffs, scan, sources } from "./data.js";
+// Views, totals by Type and the filters.
+import { categories, commits, scan, sources } from "./data.js";
 import { byId, fill, h, icon } from "./dom.js";
 import { stateLink } from "./parts.js";
-import { change, state } from "./state.js";
+import { change, endTyping, isFiltered, isTypingIn, state } from "./state.js";
 import { clean, nameOf, number } from "./text.js";
+import { verdictColumn } from "./verdicts.js";
 import { mainViews, typeViews } from "./views.js";
 
 const GROUPS = { security: "Security", bug: "Bug kinds", change: "Changes", general: "General" };
 /** Each control's id, with the part of the state that it sets. */
 const CONTROLS = [
   ["search", "q"],
-  ["threshold-slider", "threshold"],
-  ...["threshold", "repo", "category", "verdict", "since", "until", "sort"].map((id) => [id, id]),
+  ...["repo", "category", "verdict", "advisory", "since", "until", "sort"].map((id) => [id, id]),
 ];
 const narrow = matchMedia("(max-width: 900px)");
-const ownCutoffs = new Set(Object.values(cutoffs).flatMap(Object.values));
 
-export function setUpSidebar() {
-  const option = (value, text) => h("option", { value }, text);
-  const judged = categories.filter(({ id }) => scan.judged.includes(id));
+const option = (value, text) => h("option", { value }, text);
+
+/** Those that the engine judges, and the CWEs that people gave. */
+export function renderCategories() {
+  const given = new Set(commits.map(verdictColumn));
+  const known = categories.filter(({ id }, column) => scan.judged.includes(id) || given.has(column));
+  if (known.length + 1 === byId("category").options.length) return;
   const groups = Object.entries(GROUPS).map(([name, label]) => {
-    const members = judged.filter(({ group }) => group === name);
+    const members = known.filter(({ group }) => group === name);
     return h(
       "optgroup",
       { label },
@@ -28,23 +31,24 @@ export function setUpSidebar() {
     );
   });
   fill(byId("category"), option("", "Any"), groups);
+}
+
+export function setUpSidebar() {
+  renderCategories();
   fill(
     byId("repo"),
     option("", "Any"),
     sources.map(({ name, title }) => option(name, clean(title))),
   );
   byId("repo-field").hidden = sources.length < 2;
+  byId("advisory-field").hidden = !scan.knowsAdvisories;
 
   for (const [id, name] of CONTROLS) {
     const control = byId(id);
-    const quietly = control.tagName === "INPUT";
-    control.oninput = () => change({ [name]: control.value }, { quietly });
+    const typedIn = control.matches("input") && control;
+    control.oninput = () => change({ [name]: control.value }, { typedIn });
   }
-  byId("threshold").onblur = () => (byId("threshold").value = state.threshold);
-  byId("reset-threshold").onclick = () => {
-    change({ threshold: "" });
-    byId("threshold-slider").focus();
-  };
+  addEventListener("focusout", endTyping);
 
   byId("toggle-sidebar").onclick = () => showSidebar(byId("sidebar").hidden);
   byId("sidebar").onclick = ({ target }) => {
@@ -52,6 +56,8 @@ export function setUpSidebar() {
     showSidebar(!narrow.matches);
     scrollTo(0, 0);
   };
+  byId("scrim").onclick = () => showSidebar(false);
+  addEventListener("keydown", ({ key }) => key === "Escape" && narrow.matches && showSidebar(false));
   narrow.onchange = () => showSidebar(!narrow.matches);
   showSidebar(!narrow.matches);
 }
@@ -68,31 +74,16 @@ export function renderSidebar({ sizes }) {
       h("span.size", null, number(sizes[view.id])),
     );
   fill(byId("views"), mainViews.filter(isShown).map(link));
+  byId("types-scope").textContent = isFiltered() ? "with these filters" : "";
   fill(byId("types"), typeViews.filter(isShown).map(link));
 
   for (const [id, name] of CONTROLS) {
-    // Writing to a field while it is typed in would undo half-typed numbers and dates.
-    const isTyping = document.activeElement === byId(id) && byId(id).matches("aside input");
-    if (!isTyping && byId(id).value !== state[name]) byId(id).value = state[name];
+    if (!isTypingIn(byId(id)) && byId(id).value !== state[name]) byId(id).value = state[name];
   }
-  renderThreshold();
-}
-
-function renderThreshold() {
-  const isOwn = state.threshold === "";
-  const [common] = ownCutoffs.size === 1 ? ownCutoffs : [];
-  const forSecurity = Object.values(cutoffs)[0]?.security_fix ?? 0.5;
-  byId("threshold-slider").value = isOwn ? forSecurity : state.threshold;
-  byId("threshold").placeholder = common ?? "auto";
-  byId("reset-threshold").hidden = isOwn;
-  byId("threshold-note").textContent = !isOwn
-    ? `As with --min-probability ${state.threshold}`
-    : common === undefined
-      ? "The scan's own, by category"
-      : "The scan's own cutoff";
 }
 
 function showSidebar(isShown) {
   byId("sidebar").hidden = !isShown;
+  byId("scrim").hidden = !isShown || !narrow.matches;
   byId("toggle-sidebar").setAttribute("aria-expanded", isShown);
 }

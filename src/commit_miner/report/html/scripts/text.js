@@ -3,6 +3,11 @@ import { unsafe } from "./data.js";
 import { h } from "./dom.js";
 
 const UNSAFE = new RegExp(`(${unsafe})`, "gu");
+/** Also whatever is drawn as nothing, or as a space that it is not. */
+const HIDDEN = new RegExp(
+  `(${unsafe}|[\\p{Cf}\\p{Default_Ignorable_Code_Point}]|(?! )\\p{Zs})`,
+  "gu",
+);
 const NUMBERS = new Intl.NumberFormat("en");
 
 /** One line of prose: breaks and tabs become spaces, and other unsafe characters go. */
@@ -12,11 +17,11 @@ export function clean(text) {
   );
 }
 
-/** Code or a path, as nodes: unsafe characters are spelled out, since they may matter. */
+/** Code or a path, as nodes: hidden characters are spelled out, since they may matter. */
 export function visible(text) {
-  return text.split(UNSAFE).map((part, index) => {
+  return text.split(HIDDEN).map((part, index) => {
     if (index % 2 === 0 || part === "\t") return part;
-    const code = part.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+    const code = part.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
     return h("span.unsafe", null, part === "\r" ? "CR" : `U+${code}`);
   });
 }
@@ -26,7 +31,8 @@ export function number(value) {
 }
 
 export function count(value, noun) {
-  return `${number(value)} ${noun}${value === 1 ? "" : noun.endsWith("x") ? "es" : "s"}`;
+  const plural = noun.replace(/(?<=x|ch)$/, "e").replace(/y$/, "ie") + "s";
+  return `${number(value)} ${value === 1 ? noun : plural}`;
 }
 
 /** Small scores keep a decimal: the embedded model's cutoffs lie among them. */

@@ -1,22 +1,16 @@
-// Working through the list: moving between commits, deciding, undoing and downloading.
-import { bySha, scan } from "./data.js";
-import { byId, byKey, fill, h } from "./dom.js";
-import { command, toast } from "./parts.js";
+// Working through the list: moving between commits, deciding and undoing.
+import { bySha } from "./data.js";
+import { byId, byKey, h } from "./dom.js";
+import { toast } from "./parts.js";
 import { PAGE_SIZE, results } from "./query.js";
 import { change, state } from "./state.js";
-import { recall, remember } from "./storage.js";
-import { count, short } from "./text.js";
-import {
-  newVerdict,
-  ownCount,
-  ownVerdict,
-  setVerdict,
-  verdictOf,
-  verdictsCsv,
-} from "./verdicts.js";
+import { short } from "./text.js";
+import { callOf, reloadVerdict, saveCall } from "./verdicts.js";
 
-const FILE_NAME = `verdicts-${scan.id.slice(0, 8)}.csv`;
-const undoSteps = [];
+/** Each has a commit, and its decision before the step. */
+let undoSteps = [];
+/** By commit, the call as this tab last left it. */
+const lastSaved = new Map();
 
 /** The commit that keys act on: the open one, or else the row that has focus. */
 export function currentCommit() {
@@ -34,40 +28,44 @@ export function move(step) {
 export function decide(decision) {
   const commit = currentCommit();
   if (!commit) return;
-  const call = state.commit ? typedCall() : (verdictOf(commit) ?? {});
-  const isKept = record(commit, newVerdict(commit, decision, call));
+  const isKept = record(commit, decision);
   const isLast = !move(1);
   if (!isKept) return;
   const done = `${decision === "confirm" ? "Confirmed" : "Rejected"} ${short(commit.sha)}`;
   toast(done, isLast && ". End of the list", h("button.link", { onclick: undo }, "Undo"));
 }
 
-/** Put the form's CWE and note on the open commit's verdict, if it has one. */
-export function amend() {
-  const commit = currentCommit();
-  const standing = commit && verdictOf(commit);
-  if (!standing) return;
-  const isSameStep = undoSteps.at(-1)?.[0] === commit;
-  (isSameStep ? keep : record)(commit, newVerdict(commit, standing.decision, typedCall()));
+/** Set the decision as a step that can be undone. Returns whether the browser stored it. */
+export function record(commit, decision) {
+  reloadVerdict(commit);
+  const before = callOf(commit).decision;
+  const isKept = amend(commit, { decision });
+  undoSteps.push([commit, before]);
+  return isKept;
 }
 
+/** Takes back a decision. The note and CWE stay, for the next one. */
 export function undo() {
   if (!undoSteps.length) return toast("Nothing to undo");
-  const [commit, earlier] = undoSteps.pop();
-  setVerdict(commit, earlier);
+  const [commit, decision] = undoSteps.pop();
+  const isOurs = isStill(commit, lastSaved.get(commit));
+  if (isOurs) amend(commit, { decision });
   goTo(commit);
-  dispatchEvent(new Event("verdictchange"));
-  toast(`Undone for ${short(commit.sha)}`);
+  const name = short(commit.sha);
+  toast(isOurs ? `Undone for ${name}` : `Another tab has changed ${name} since, and that stands`);
 }
 
-export function record(commit, verdict) {
-  undoSteps.push([commit, ownVerdict(commit)]);
-  return keep(commit, verdict);
+/** Whether no other tab has changed the commit's call since it was `call`. */
+export function isStill(commit, call) {
+  reloadVerdict(commit);
+  return JSON.stringify(callOf(commit)) === JSON.stringify(call);
 }
 
-/** Returns whether the browser stored the verdict. */
-function keep(commit, verdict) {
-  const isKept = setVerdict(commit, verdict);
+/** Change part of a commit's call. Returns whether the browser stored it. */
+export function amend(commit, changes) {
+  dropOvertakenSteps(commit);
+  const isKept = saveCall(commit, { ...callOf(commit), ...changes });
+  lastSaved.set(commit, callOf(commit));
   dispatchEvent(new Event("verdictchange"));
   if (!isKept) {
     toast("This browser cannot store verdicts: download them before you leave");
@@ -76,28 +74,17 @@ function keep(commit, verdict) {
   return isKept;
 }
 
-export function setUpDownload() {
-  const reviewer = byId("reviewer");
-  reviewer.value = recall("reviewer") ?? "";
-  reviewer.oninput = () => remember("reviewer", reviewer.value);
-  fill(byId("import-command"), command(`commit-miner verdict --import ${FILE_NAME}`));
-  byId("open-verdicts").onclick = () => {
-    byId("verdicts-summary").textContent = ownCount()
-      ? `This browser holds ${count(ownCount(), "verdict")} that the scan lacked when it was ` +
-        "exported. Download and import the file, and every later scan shows them."
-      : "No new verdicts yet. Open a commit and confirm or reject it.";
-    byId("download").disabled = !ownCount();
-    byId("verdicts").showModal();
-  };
-  byId("download").onclick = () => {
-    const file = new Blob([verdictsCsv(reviewer.value.trim())], { type: "text/csv" });
-    h("a", { href: URL.createObjectURL(file), download: FILE_NAME }).click();
-    onbeforeunload = null;
-  };
+export function writeNote() {
+  const commit = currentCommit();
+  if (!commit) return;
+  change({ commit: commit.sha });
+  byId("call-note").focus();
 }
 
-function typedCall() {
-  return { cwe: byId("call-cwe").value || null, note: byId("call-note").value };
+/** What another tab decided is not this one's to undo. */
+function dropOvertakenSteps(commit) {
+  if (isStill(commit, lastSaved.get(commit))) return;
+  undoSteps = undoSteps.filter(([stepped]) => stepped !== commit);
 }
 
 function goTo(commit) {

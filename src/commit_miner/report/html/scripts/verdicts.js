@@ -1,19 +1,24 @@
 // Verdicts: those exported with the scan, and those made in this browser. The latest stands.
-import { bySha, sources } from "./data.js";
+import { bySha, columnOf, sources } from "./data.js";
 import { recall, remember, rememberedNames } from "./storage.js";
 import { clean } from "./text.js";
 
 const VERDICT = "verdict:";
+const DRAFT = "draft:";
 const own = new Map();
 
 /** Read this browser's verdicts, leaving aside any that the export already holds or overrules. */
 export function loadVerdicts() {
   own.clear();
-  for (const name of rememberedNames()) {
-    const commit = name.startsWith(VERDICT) && bySha.get(name.slice(VERDICT.length));
-    const verdict = commit && recall(name);
-    if (verdict?.at > (commit?.notes?.verdict?.at ?? "")) own.set(commit, verdict);
-  }
+  for (const commit of remembered(VERDICT)) reloadVerdict(commit);
+}
+
+/** Another tab may have changed it. */
+export function reloadVerdict(commit) {
+  const verdict = recall(VERDICT + commit.sha);
+  own.delete(commit);
+  if (commit.notes?.undone?.includes(verdict?.at)) remember(VERDICT + commit.sha, null);
+  else if (verdict?.at > (commit.notes?.verdict?.at ?? "")) own.set(commit, verdict);
 }
 
 export function verdictOf(commit) {
@@ -32,18 +37,51 @@ export function ownCount() {
   return own.size;
 }
 
-/** A new verdict. It is dated after any exported one, whatever this machine's clock says. */
-export function newVerdict(commit, decision, { cwe = null, note = "" }) {
-  const exported = Date.parse(commit.notes?.verdict?.at) || 0;
-  const at = new Date(Math.max(Date.now(), exported + 1000)).toISOString().slice(0, 19) + "Z";
-  return { decision, cwe: decision === "confirm" ? cwe : null, note: note.trim(), at };
+export function draftCount() {
+  return remembered(DRAFT).filter((commit) => !verdictOf(commit)).length;
 }
 
-/** Set or, with null, clear this browser's verdict. Returns whether it will survive a reload. */
-export function setVerdict(commit, verdict) {
-  if (verdict) own.set(commit, verdict);
-  else own.delete(commit);
-  return remember(VERDICT + commit.sha, verdict);
+/** The column of the CWE that a person gave the commit, if the taxonomy has it. */
+export function verdictColumn(commit) {
+  return columnOf.get(verdictOf(commit)?.cwe?.replace("CWE-", "cwe_"));
+}
+
+/** The decision, CWE and note, which are a draft as far as no verdict holds them. */
+export function callOf(commit) {
+  const verdict = verdictOf(commit);
+  const draft = recall(DRAFT + commit.sha);
+  return {
+    decision: decisionOf(commit),
+    cwe: (verdict?.decision === "confirm" ? verdict : draft)?.cwe ?? null,
+    note: (verdict ?? draft)?.note ?? "",
+  };
+}
+
+/** Store a call as `callOf` gives it. Returns whether it will survive a reload. */
+export function saveCall(commit, { decision, cwe, note }) {
+  const verdict = { decision, cwe: decision === "confirm" ? cwe : null, note: note.trim() };
+  const exported = commit.notes?.verdict;
+  const isExported = Object.entries(verdict).every(([name, value]) => exported?.[name] === value);
+  const isNew = decision !== "none" && !isExported;
+  const hasDraft = decision === "none" ? cwe || verdict.note : cwe !== verdict.cwe;
+  const stored = [
+    remember(VERDICT + commit.sha, isNew ? { ...verdict, at: timeOfCall(commit) } : null),
+    remember(DRAFT + commit.sha, hasDraft ? { cwe, note: verdict.note } : null),
+  ];
+  reloadVerdict(commit);
+  return stored.every(Boolean);
+}
+
+/** Now; but after any call that the export knows of, whatever this machine's clock says. */
+function timeOfCall(commit) {
+  const known = [commit.notes?.verdict?.at, ...(commit.notes?.undone ?? [])];
+  const time = Math.max(Date.now(), ...known.map((at) => (Date.parse(at) || 0) + 1000));
+  return new Date(time).toISOString().slice(0, 19) + "Z";
+}
+
+function remembered(prefix) {
+  const names = rememberedNames().filter((name) => name.startsWith(prefix));
+  return names.flatMap((name) => bySha.get(name.slice(prefix.length)) ?? []);
 }
 
 /** This browser's verdicts, as `commit-miner verdict --export` would write them. */

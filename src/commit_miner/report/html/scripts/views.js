@@ -1,17 +1,14 @@
 // The lists that a reader can choose among: a few by purpose, and one for each Type.
-import { columnOf, commits, types } from "./data.js";
+import { columnOf, types } from "./data.js";
+import { ORDERS, foldTwins, isFlagged } from "./order.js";
 import { hasLabel } from "./rule.js";
 import { decisionOf } from "./verdicts.js";
 
 const CONTEXT_COLUMN = columnOf.get("insufficient_context");
 
-export function isFlagged(commit) {
-  return commit.type.decidedBy === "security_fix" || decisionOf(commit) === "confirm";
-}
-
 export const mainViews = [
   { id: "security", title: "Likely security fixes", icon: "shield", holds: isFlagged },
-  { id: "all", title: "All commits", icon: "list", holds: () => true },
+  { id: "all", title: "All commits", icon: "list", holds: () => true, keepsCopies: true },
   {
     id: "context",
     title: "Needs context",
@@ -25,10 +22,18 @@ export const mainViews = [
     holds: (commit) => Boolean(commit.notes?.revertedBy),
   },
   {
+    id: "unconfirmed",
+    title: "First score only",
+    icon: "help",
+    holds: (commit) => Boolean(commit.notes?.isUnconfirmed),
+    keepsCopies: true,
+  },
+  {
     id: "unfinished",
     title: "Not complete",
     icon: "alert",
     holds: (commit) => commit.status !== "complete",
+    keepsCopies: true,
   },
 ];
 
@@ -41,16 +46,16 @@ export const typeViews = [...types.values()].map((type) => ({
 
 export const views = new Map([...mainViews, ...typeViews].map((view) => [view.id, view]));
 
-/** Commits by view id, whatever the filters; and how far triage of the flagged ones has come. */
-export function tally() {
+/** These commits by view id, and how far triage has come. All copies of a fix count as one. */
+export function tally(list) {
   const byType = new Map();
+  for (const commit of list) byType.set(commit.type, (byType.get(commit.type) ?? 0) + 1);
   const triage = { confirm: 0, reject: 0, none: 0 };
-  for (const commit of commits) {
-    byType.set(commit.type, (byType.get(commit.type) ?? 0) + 1);
-    if (isFlagged(commit)) triage[decisionOf(commit)]++;
+  for (const commit of foldTwins(ORDERS[""](list.filter(isFlagged))).keys()) {
+    triage[decisionOf(commit)]++;
   }
-  const sizes = { security: triage.confirm + triage.none, all: commits.length };
-  for (const { id, holds } of mainViews) sizes[id] ??= commits.filter(holds).length;
+  const sizes = { security: triage.confirm + triage.none, all: list.length };
+  for (const { id, holds } of mainViews) sizes[id] ??= list.filter(holds).length;
   for (const { id, type } of typeViews) sizes[id] = byType.get(type) ?? 0;
   return { sizes, triage };
 }
