@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from commit_miner.advisories.ids import find_ids
+from commit_miner.history.sources import commit_url
 from commit_miner.redact import mask
 from commit_miner.store.scans import now
 from commit_miner.trace.origin.ranges import BEGINNING, RangeBuilder
@@ -31,7 +32,7 @@ def draft_record(origins: Sequence[Origin]) -> dict[str, Any]:
         "details": "\n\n".join(mask(origin.fix.message) for origin in origins),
         "affected": [_affected(origin, origins) for origin in origins],
         "references": [
-            {"type": kind, "url": f"{origin.url}/commit/{sha}"}
+            {"type": kind, "url": commit_url(origin.url, sha)}
             for origin in origins
             if origin.url
             for kind, shas in (("FIX", origin.fixed_in), ("INTRODUCED", origin.introduced_by))
