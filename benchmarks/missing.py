@@ -15,20 +15,27 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from itertools import filterfalse
 from pathlib import Path
 
 from commit_miner.history import Repository, read_commits, read_headers
 from commit_miner.trace.missing.comparison import compare
 from commit_miner.trace.missing.sides import find_sides
-from training.trace.pairs import without_ids
 
 FIELDS = "--format=%H%n%T%n%P%n%an <%ae> %at +0000%n%cn <%ce> %ct +0000%n%B"
+COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
 PICKED = re.compile(r"cherry.picked from commit ([0-9a-f]{7,40})")
 
 
 def git(directory: Path, *args: str, stdin: bytes = b"") -> bytes:
     command = ["git", "-C", str(directory), *args]
     return subprocess.run(command, input=stdin, capture_output=True, check=True).stdout
+
+
+def without_ids(message: str) -> str:
+    """A message without the lines that name a commit, which often quote its subject too."""
+    subject, *body = message.split("\n")
+    return "\n".join([COMMIT_ID.sub("", subject), *filterfalse(COMMIT_ID.search, body)])
 
 
 def rebuild(source: Repository, copy: Path, own: list[str], is_blind: bool) -> dict[str, str]:

@@ -87,5 +87,4 @@ TOOL = Tool(
         commits=array(OBJECT),
         total=INTEGER,
     ),
-    read_only=False,
 )

@@ -16,7 +16,7 @@ _SKIP_COST = 0.08
 _CROSSING_COST = 2
 """For skipping the first line of a function."""
 _LEAST_SCORE = 0.7
-_MOST_LINKS = 24
+_MOST_LINKS = 16
 _MOST_REPEATS = 12
 
 Pair = tuple[int, int]
@@ -34,10 +34,10 @@ def exact_places(edit: Edit, text: Text) -> list[Place]:
     return places
 
 
-def aligned_places(edit: Edit, text: Text) -> list[Place]:
+def aligned_places(edit: Edit, text: Text, within: range | None = None) -> list[Place]:
     """Every part of the text that has some of the edit's lines in their order."""
     places: list[Place] = []
-    for pairs in _clusters(edit, text):
+    for pairs in _clusters(edit, text, within or range(len(text.lines))):
         while pairs and len(places) < _SEEDS:
             if sum(edit.weights[at] for at in {at for _, at in pairs}) < _LEAST_SCORE:
                 break
@@ -50,13 +50,14 @@ def aligned_places(edit: Edit, text: Text) -> list[Place]:
     return places
 
 
-def _clusters(edit: Edit, text: Text) -> Iterator[list[Pair]]:
+def _clusters(edit: Edit, text: Text, within: range) -> Iterator[list[Pair]]:
     """The pairs around the edit's rarest lines, in groups that are too far apart to chain."""
     found = [
-        (text.positions[key], indexes)
+        (positions, indexes)
         for key, indexes in edit.indexes.items()
         # A long edit's commonest lines would make the pairs quadratic, and tell nothing.
-        if key in text.positions and len(indexes) <= _MOST_REPEATS
+        if len(indexes) <= _MOST_REPEATS
+        if (positions := _between(text.positions.get(key, []), within.start, within.stop))
     ]
     seeds: list[int] = []
     for positions, indexes in sorted(found, key=lambda pair: len(pair[0])):
@@ -73,12 +74,14 @@ def _clusters(edit: Edit, text: Text) -> Iterator[list[Pair]]:
         pairs = [
             (to, at)
             for positions, indexes in found
-            for to in positions[
-                bisect_left(positions, first - reach) : bisect_left(positions, last + reach + 1)
-            ]
+            for to in _between(positions, first - reach, last + reach + 1)
             for at in indexes
         ]
         yield _same_indent(edit, text, sorted(pairs))
+
+
+def _between(positions: list[int], start: int, end: int) -> list[int]:
+    return positions[bisect_left(positions, start) : bisect_left(positions, end)]
 
 
 def _same_indent(edit: Edit, text: Text, pairs: list[Pair]) -> list[Pair]:

@@ -42,6 +42,8 @@ class Evidence:
     """The tree's lines where the changed ones would be, without their spaces."""
     differing: tuple[Line, ...] = field(default=(), repr=False)
     """The added lines that are not there, and the removed ones that are."""
+    is_copy: bool = False
+    """The code is fixed in one place, and this is a copy of it that is not."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class Presence:
         hunks = tuple(hunks)
         states = {hunk.state for hunk in hunks}
         if "flawed" in states:
-            return cls("partly_fixed" if "fixed" in states else "flawed", hunks)
+            is_begun = "fixed" in states or any(hunk.is_copy for hunk in hunks)
+            return cls("partly_fixed" if is_begun else "flawed", hunks)
         if "unsure" in states or not hunks:
             return cls("unsure", hunks)
         return cls("fixed" if "fixed" in states else "absent", hunks)
@@ -107,8 +110,8 @@ class Change:
         if file.change == "deleted" and not homes:
             return Evidence("fixed", file.path, edit=edit)
         seen = locator.locate(tree, homes)
-        if seen and seen.reading == "made" and copies:
-            seen = locator.flawed_copy(tree, seen.path) or seen
+        if seen and seen.reading == "made" and copies and (copy := locator.flawed_copy(tree)):
+            return Evidence("flawed", file.path, copy.path, copy.line, edit=edit, is_copy=True)
         is_at_home = seen is not None and seen.path in homes
         if unreadable := [home for home in homes if not is_at_home and tree.text(home) is None]:
             return Evidence("unsure", file.path, unreadable[0], edit=edit)

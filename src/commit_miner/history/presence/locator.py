@@ -1,6 +1,6 @@
 """Finding one edit's code in a tree, wherever it was moved or copied."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -68,17 +68,22 @@ class Locator:
             return best._replace(reading="unclear")
         return best
 
-    def flawed_copy(self, tree: Tree, fixed: str) -> Sighting | None:
-        """A copy without the fix in a file of the tree's own, unless upstream left as many."""
+    def flawed_copy(self, tree: Tree) -> Sighting | None:
+        """A copy of the code without the fix, unless upstream left as many unfixed itself."""
+        found = self._copies(tree, self._result)
+        return found[0] if found and len(found) > len(self._copies(self._result, tree)) else None
 
-        def copies(where: Tree, other: Tree) -> list[Sighting]:
-            own = (p for p in self._search(where) if p != fixed and p not in other.files)
-            places = ((path, self.places(where.text(path), path, with_twins=True)) for path in own)
-            seen = (self._sight(path, found) for path, found in places)
-            return [one for one in seen if one and self._is_flawed_copy(one)]
-
-        found = copies(tree, self._result)
-        return found[0] if found and len(found) > len(copies(self._result, tree)) else None
+    def _copies(self, tree: Tree, other: Tree) -> list[Sighting]:
+        """The flawed lookalikes in files or functions that the other tree does not have."""
+        found = []
+        for path in self._search(tree, least=0.4):
+            if tree.files[path] == other.files.get(path) or not (text := tree.text(path)):
+                continue
+            spans = text.functions_beyond(theirs) if (theirs := other.text(path)) else [None]
+            places = (place for span in spans for place in aligned_places(self.edit, text, span))
+            seen = (self._sight(path, [p]) for p in places if p.score >= 1.3 and p.share >= 0.4)
+            found += [one for one in seen if one and self._is_flawed_copy(one)]
+        return found
 
     def function_in(self, tree: Tree, homes: Sequence[str]) -> str | None:
         """A file that defines the edit's function, whatever its lines have become."""
@@ -94,7 +99,7 @@ class Locator:
         others = (path for path, _ in tree.search([self._function], self.edit.file.path))
         return next((path for path in others if not defines(self._result, path)), None)
 
-    def places(self, text: Text | None, path: str, *, with_twins: bool = False) -> list[Place]:
+    def places(self, text: Text | None, path: str) -> list[Place]:
         """The places in a file that are most likely the edit's: one, unless there is a tie."""
         if text is None:
             return []
@@ -103,7 +108,7 @@ class Locator:
             best: list[Place] = []
             while places and (not best or self._rank(places[-1]) > self._floor(best[0])):
                 place = places.pop()
-                if with_twins or not self._is_twin(place, path):
+                if not self._is_twin(place, path):
                     best.append(place)
             if best and best[0].function == self._function:
                 break
@@ -124,10 +129,11 @@ class Locator:
             yield tree.namesakes(self.edit.file.path)
         yield self._search(tree)
 
-    def _search(self, tree: Tree) -> list[str]:
+    def _search(self, tree: Tree, least: float = 0.2) -> list[str]:
+        """The files that have at least this share of the edit's telling lines."""
         keys = self.edit.search_keys | {self._function} - {b""}
         found = tree.search(keys, self.edit.file.path)
-        return [path for path, held in found if held >= min(2, len(keys)) and 5 * held >= len(keys)]
+        return [path for path, held in found if held >= max(min(2, len(keys)), least * len(keys))]
 
     def _is_flawed_copy(self, seen: Sighting) -> bool:
         least = 0.9 if not seen.function else 0.4 if seen.is_namesake else 0.55
@@ -156,23 +162,25 @@ class Locator:
         return place.score + _SAME_FUNCTION * (b"" != place.function == self._function)
 
     def _is_twin(self, place: Place, path: str) -> bool:
-        """Whether it is more like some other place in upstream's files than like the edit's."""
-        own, home = self._own, self.edit.file.path
-        if own is None:
+        """Whether it is some other code of upstream's that looks like the edit's."""
+        if (own := self._own) is None:
             return False
-        is_namesake = place.function == own.function
-        twins = self._exact_twins if place.is_exact and is_namesake else self._twins
-        if path != home and (text := self._result.text(path)):
-            twins = [*twins, *aligned_places(self.edit, text)]
-        namesakes = [twin for twin in twins if twin.function == place.function]
-        if namesakes and not is_namesake:
-            return True
+        beside = self._result.text(path) if path != self.edit.file.path else None
+        if place.function and place.function != own.function:
+            texts = filter(None, (own.text, beside))
+            spans = ((text, span) for text in texts for span in text.spans_of(place.function))
+            return any(aligned_places(self.edit, text, span) for text, span in spans)
+        # Names cannot tell the two apart, so their wider surroundings must.
+        rivals = self._exact_twins if place.is_exact else self._twins
         # Code is often copied to its new file some commits before the old one is deleted.
-        if is_namesake and own.function and place.is_exact and read_place(place) == "unmade":
-            namesakes = [twin for twin in namesakes if twin.text is own.text]
-        rivals = namesakes if is_namesake else twins
-        rivals = [rival for rival in rivals if rival.context > place.context - 1]
-        return any(place.likeness(rival) > place.likeness(own) for rival in rivals)
+        if beside and not (place.function and place.is_exact and read_place(place) == "unmade"):
+            rivals = [*rivals, *aligned_places(self.edit, beside)]
+        return any(
+            rival.function == place.function
+            and rival.context > place.context - 1
+            and place.likeness(rival) > place.likeness(own)
+            for rival in rivals
+        )
 
     @cached_property
     def _function(self) -> bytes:
@@ -188,16 +196,20 @@ class Locator:
 
     @cached_property
     def _twins(self) -> list[Place]:
-        return self._besides_own(aligned_places)
+        """Lookalikes in functions of the same name, or anywhere in the file if it has none."""
+        assert self._own
+        text = self._own.text
+        spans = text.spans_of(self._function) or [range(len(text.lines))]
+        return self._besides_own(p for span in spans for p in aligned_places(self.edit, text, span))
 
     @cached_property
     def _exact_twins(self) -> list[Place]:
-        return self._besides_own(exact_places)
+        assert self._own
+        return self._besides_own(exact_places(self.edit, self._own.text))
 
-    def _besides_own(self, find: Callable[[Edit, Text], list[Place]]) -> list[Place]:
+    def _besides_own(self, places: Iterable[Place]) -> list[Place]:
         assert self._own
         taken = set(self._own.matched.values())
-        places = find(self.edit, self._own.text)
         return [place for place in places if taken.isdisjoint(place.matched.values())]
 
 

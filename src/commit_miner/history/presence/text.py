@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import compress, count
+from itertools import chain, compress, count, pairwise
 
 from commit_miner.history.code import SPACE
 
 TELLING = 12
 """A line of this many bytes, without its spaces, is seldom there by chance."""
 
-_LONGEST_FUNCTION = 400
+_LONGEST_FUNCTION = 600
 
 WORD = re.compile(rb"\w")
-_DEFINITION = re.compile(
-    rb"^(?:[ \t]*(?:async )?(?:def|fn|function|pub|public|private|protected)\b|(?=[A-Za-z_]))"
-    rb"(?:func \([^)\n]*\))?[^(\n=;]{0,120}?(\w{4,}) ?\([^;\n]*$",
-    re.M,
+_HEAD = (
+    rb"(?:func \([^)\n]*\)|(?=[A-Za-z_])|[ \t]++(?=(?:async|def|fn|function|pub|public|private|"
+    rb"protected) ))([^(\n=;]{4,160}+)\([^;\n]*+$"
 )
+_DEFINITION, _DEFINITIONS = re.compile(_HEAD), re.compile(b"\n" + _HEAD, re.M)
+_LAST_WORD = re.compile(rb"\b(\w{4,}+) ?$", re.M)
 
 
 class Text:
@@ -46,18 +47,33 @@ class Text:
     def functions(self) -> dict[int, bytes]:
         """The name of the function that begins at each position where one does, in order."""
         likely = [at for at, key in enumerate(self.lines) if b"(" in key and key[-1:] != b";"]
-        matches = ((at, _DEFINITION.match(self.written[at])) for at in likely)
-        return {at: match[1] for at, match in matches if match}
+        return {at: name for at in likely if (name := _defined(self.written[at]))}
 
     def function_at(self, position: int) -> bytes:
         """The name of the function that a position lies in, if that can be told."""
         for at in range(position, max(position - _LONGEST_FUNCTION, -1), -1):
             line = self.written[at]
-            if b"(" in line and (match := _DEFINITION.match(line)):
-                return match[1]
-            if at < position and line.startswith(b"}"):
+            if b"(" in line and line[-1:] != b";" and (name := _defined(line)):
+                return name
+            if at < position and line[:1] == b"}":
                 break
         return b""
+
+    def spans_of(self, name: bytes) -> list[range]:
+        """The positions of each function of this name, up to the next function."""
+        return self._spans.get(name, []) if name and name in self.content else []
+
+    def functions_beyond(self, other: "Text") -> list[range]:
+        """The positions of the functions that the other text lacks, or has fewer of."""
+        more = (s for name, s in self._spans.items() if len(s) > len(other._spans.get(name, ())))
+        return list(chain.from_iterable(more))
+
+    @cached_property
+    def _spans(self) -> dict[bytes, list[range]]:
+        found: dict[bytes, list[range]] = {}
+        for start, end in pairwise([*self.functions, len(self.lines)]):
+            found.setdefault(self.functions[start], []).append(range(start, end))
+        return found
 
     def occurrences(self, needle: bytes) -> Iterator[int]:
         """The positions at which some `joined` lines begin."""
@@ -87,12 +103,17 @@ def indent(line: bytes) -> int:
     return len(line) - len(line.lstrip())
 
 
+def _defined(line: bytes) -> bytes | None:
+    head = _DEFINITION.match(line)
+    return name[1] if head and (name := _LAST_WORD.search(head[1])) else None
+
+
 def defined_names(code: bytes) -> list[bytes]:
     """The functions whose first lines are in `code`."""
-    return _DEFINITION.findall(code)
+    return _LAST_WORD.findall(b"\n".join(_DEFINITIONS.findall(b"\n" + code)))
 
 
 def search_keys(content: bytes) -> set[bytes]:
     """What a file can be found by: its telling lines, and the functions that it defines."""
-    lines = set(content.translate(None, SPACE).split(b"\n"))
-    return {line for line in lines if len(line) >= TELLING}.union(defined_names(content))
+    lines = content.translate(None, SPACE).split(b"\n")
+    return {*[line for line in lines if len(line) >= TELLING], *defined_names(content)}

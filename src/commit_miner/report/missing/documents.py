@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from pathlib import Path
 from urllib.parse import quote
 
 from commit_miner.redact import mask
 from commit_miner.report.markdown import inert
 from commit_miner.report.missing import wording
-from commit_miner.report.text import clean, visible
+from commit_miner.report.page import as_html, page
+from commit_miner.report.text import visible
 from commit_miner.review.ranking import is_flagged
 from commit_miner.trace.missing.backlog import Backlog, UpstreamCommit
 
 _COLUMNS = ("State", "Type", "Score", "Commit", "Subject")
 _CAVEAT = "A score is a model's probability that the commit is a security fix, not a severity."
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _LINES_SHOWN = 40
 
 
@@ -34,19 +33,15 @@ def markdown(backlog: Backlog, commits: Sequence[UpstreamCommit], title: str) ->
 
 
 def html(backlog: Backlog, commits: Sequence[UpstreamCommit], title: str) -> Iterator[str]:
-    yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">'
-    yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f"<title>{_text(title)}</title>"
-    yield f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
-    yield f"<h1>{_text(title)}</h1>"
-    for line in (*wording.backlog_summary(backlog, len(commits)), _CAVEAT):
-        yield f"<p>{_text(line)}</p>"
+    summary = (*wording.backlog_summary(backlog, len(commits)), _CAVEAT)
+    return page(title, summary, _tables(backlog, commits))
+
+
+def _tables(backlog: Backlog, commits: Sequence[UpstreamCommit]) -> Iterator[str]:
     for heading, listed in _sections(commits):
         yield f"<h2>{heading}</h2>\n<table><tr>{''.join(f'<th>{name}' for name in _COLUMNS)}"
         yield from (_row(backlog, commit) for commit in listed)
         yield "</table>"
-    yield "</html>"
 
 
 def _sections(commits: Sequence[UpstreamCommit]) -> Iterator[tuple[str, list[UpstreamCommit]]]:
@@ -65,11 +60,11 @@ def _sections(commits: Sequence[UpstreamCommit]) -> Iterator[tuple[str, list[Ups
 def _row(backlog: Backlog, commit: UpstreamCommit) -> str:
     review, link = commit.review, _link(backlog, commit)
     name = f'<a href="{link}" rel="noreferrer">{review.sha[:10]}</a>' if link else review.sha[:10]
-    hunks = "".join(_hunks(commit))
+    hunks, remarks = "".join(_hunks(commit)), as_html("; ".join(wording.remarks(commit)))
     return (
         f'<tr><td><b class="{commit.finding.state}">{wording.state(commit)}</b><td>{review.type}'
         f"<td>{wording.score(commit)}<td><code>{name}</code><small>{review.date}</small>"
-        f"<td>{_text(review.headline)}<small>{_text('; '.join(wording.remarks(commit)))}</small>"
+        f"<td>{as_html(review.headline)}<small>{remarks}</small>"
         + f"<details><summary>Hunks</summary>{hunks}</details>"
         * bool(hunks)
     )
@@ -78,7 +73,7 @@ def _row(backlog: Backlog, commit: UpstreamCommit) -> str:
 def _hunks(commit: UpstreamCommit) -> Iterator[str]:
     is_doubtful = commit.finding.state in ("partly_fixed", "unsure")
     for hunk in wording.hunks(commit) if is_flagged(commit.review) or is_doubtful else ():
-        yield f"<small>{_text(wording.place(hunk))}</small><pre>"
+        yield f"<small>{as_html(wording.place(hunk))}</small><pre>"
         for line in mask(hunk.edit.patch).split("\n")[:_LINES_SHOWN] if hunk.edit else ():
             tag = {"+": "ins", "-": "del"}.get(line[:1], "span")
             yield f"<{tag}>{escape(visible(line.rstrip()[:300]))}</{tag}>\n"
@@ -92,7 +87,3 @@ def _link(backlog: Backlog, commit: UpstreamCommit) -> str:
 def _cell(text: str) -> str:
     """A bar ends a cell even inside code, where `inert` has not escaped it."""
     return inert(text.replace("|", "\N{BROKEN BAR}"))
-
-
-def _text(text: str) -> str:
-    return escape(clean(text))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from commit_miner.history import Commit, read_commits
+from commit_miner.history.code import main_files
 from commit_miner.history.fingerprints import fingerprint
 from commit_miner.history.presence import Change, Objects, Presence
 from commit_miner.trace.missing.allowances import (
@@ -17,7 +18,7 @@ from commit_miner.trace.missing.allowances import (
 from commit_miner.trace.missing.findings import Finding
 from commit_miner.trace.missing.matching import Branch, Match, assign
 from commit_miner.trace.missing.novelty import Novelty
-from commit_miner.trace.missing.picking import Picker
+from commit_miner.trace.missing.picking import Fit, Picker
 from commit_miner.trace.missing.repairs import Repairs
 from commit_miner.trace.missing.reverts import Reverts
 from commit_miner.trace.missing.sides import Sides
@@ -25,6 +26,10 @@ from commit_miner.trace.missing.states import Observed, decide
 from commit_miner.trace.missing.tip import Tip
 from commit_miner.trace.missing.undone import undone_before_fork
 from commit_miner.trace.reading import read_ahead
+
+_EDITS_GLANCED = 12
+_LARGEST_UNASKED = 400
+"""A commit of more changed lines is searched for only if it is wanted or has a backport."""
 
 OnRead = Callable[[list[Commit]], Collection[str]]
 """Is shown upstream's commits as they are read, and names those that deserve a full search."""
@@ -74,8 +79,7 @@ class _Comparison:
         """Keep what will be needed of a commit once its diff has gone by."""
         tip, change = self._tip, Change(commit, self._upstream)
         tip.learn(commit)
-        look = cache(lambda: change.presence_in(tip.tree, path_of=tip.known_path))
-        matches = self._propose(commit, look)
+        matches = self._propose(change)
         fit, is_foreign = self._picker.fit(commit), self._novelty.is_foreign(commit)
         self._novelty.learn(commit)
         self._repairs.learn(commit)
@@ -83,12 +87,12 @@ class _Comparison:
         presence = None
         if matches:
             self._options[commit.sha] = matches
-            presence = look()
+            presence = change.presence_in(tip.tree, path_of=tip.known_path)
             if commit.sha in self._sides.merged:
                 presence = allow_merged(presence, change, self._last_merged)
             self._rewrites.watch(presence)
-        elif is_wanted or is_foreign or (fit.applies != "clean" and tip.may_hold(commit)):
-            presence = look()
+        elif is_wanted or self._may_be_settled(change, fit, is_foreign=is_foreign):
+            presence = change.presence_in(tip.tree, path_of=tip.known_path)
         if presence and presence.state == "absent" and not is_foreign:
             # Otherwise upstream rewrote code that the branch has, and the flaw may be older.
             in_base = change.presence_in(self._base, copies=False)
@@ -116,14 +120,34 @@ class _Comparison:
             *reversed(found.values()),
         ]
 
-    def _propose(self, commit: Commit, look: Callable[[], Presence]) -> list[Match]:
+    def _propose(self, change: Change) -> list[Match]:
         """The branch's commits that may carry this one."""
+        commit, tip = change.commit, self._tip
+
+        @cache
+        def glance() -> Presence:
+            sample = change.edits[:: 1 + len(change.edits) // _EDITS_GLANCED]
+            return Presence.of(change.evidence(e, tip.tree, path_of=tip.known_path) for e in sample)
+
         print_ = fingerprint(commit, self._sides.offered[commit.sha].authored)
         self._upstream_reverts.watch(print_)
         if commit.sha in self._sides.merged:
             return [Match(commit.sha, "ancestry", is_exact=True, strength=0)]
         paths = print_.paths.union(filter(None, map(self._tip.path, print_.paths)))
-        return self._branch.matches(print_, paths, look)
+        return self._branch.matches(print_, paths, glance)
+
+    def _may_be_settled(self, change: Change, fit: Fit, *, is_foreign: bool) -> bool:
+        """Whether a commit with no backport may be there, or not apply. Most fail this early."""
+        tip = self._tip
+        if sum(file.added + file.removed for file in main_files(change.commit)) > _LARGEST_UNASKED:
+            return False
+        if not is_foreign and (fit.applies == "clean" or not tip.may_hold(change.commit)):
+            return False
+        return all(
+            change.evidence(edit, tip.tree, path_of=tip.known_path).state in ("fixed", "absent")
+            for edit in change.edits
+            if edit.file.change != "added" or not is_foreign
+        )
 
     def _is_begun(self, change: Change, presence: Presence) -> bool:
         """Whether enough of a partly fixed commit's new lines are there that it is no accident."""
@@ -133,6 +157,8 @@ class _Comparison:
             if presence.state == "partly_fixed" and hunk.state == "fixed" and hunk.edit
         ]
         telling = [edit for edit in made if any(edit.weights[at] == 1 for at in edit.added)]
+        if any(hunk.is_copy for hunk in presence.hunks):
+            return True
         return 4 * len(telling) >= len(presence.hunks) and any(
             change.evidence(edit, self._base).state != "fixed" for edit in telling
         )

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from commit_miner.history import Repository
 from commit_miner.history.fingerprints import Fingerprint
 from commit_miner.history.reverts import Fate, Link, fates, find_links
-from commit_miner.trace.missing.sides import Entry
+from commit_miner.trace.missing.sides import Header
 
 
 class Reverts:
-    def __init__(self, repository: Repository, tip: str, commits: Mapping[str, Entry]) -> None:
+    def __init__(self, repository: Repository, tip: str, commits: Mapping[str, Header]) -> None:
         older = {parent for entry in commits.values() for parent in entry.parents} - commits.keys()
         revisions = [tip, *(f"^{sha}" for sha in sorted(older))]
         self._links = find_links(repository, revisions) if commits else []

@@ -16,7 +16,7 @@ _FIRST_COMMITS = 30
 _RECENT_COMMITS = 300
 
 
-class Entry(NamedTuple):
+class Header(NamedTuple):
     authored: int
     parents: tuple[str, ...]
     title: str
@@ -33,13 +33,13 @@ class Sides:
     base: str
     """The upstream commit that the branch started from."""
     is_related: bool
-    offered: dict[str, Entry]
+    offered: dict[str, Header]
     """Upstream's commits since `base`."""
-    merged: dict[str, Entry]
+    merged: dict[str, Header]
     """Those of them that are ancestors of the tip."""
-    own: dict[str, Entry]
+    own: dict[str, Header]
     """The branch's commits that upstream lacks."""
-    shared_backports: dict[str, Entry]
+    shared_backports: dict[str, Header]
     """Commits of both sides that may be backports: the branch was merged into upstream since."""
     layout: Layout
     copy: Tree | None = None
@@ -80,7 +80,7 @@ def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) 
     offered = _list(upstream, head, f"^{base}")
     if not upstream.cut_off.isdisjoint(offered):
         raise _shallow()
-    merged: dict[str, Entry] = {}
+    merged: dict[str, Header] = {}
     if is_related and (shared or [tip]) != [base]:
         unmerged = _list(upstream, head, f"^{base}", f"^{tip}", env=joined)
         merged = {sha: entry for sha, entry in offered.items() if sha not in unmerged}
@@ -91,8 +91,8 @@ def find_sides(upstream: Repository, start: str, fork: Repository, branch: str) 
 
 
 def _shared_backports(
-    upstream: Repository, base: str, offered: dict[str, Entry]
-) -> dict[str, Entry]:
+    upstream: Repository, base: str, offered: dict[str, Header]
+) -> dict[str, Header]:
     """Commits behind the fork point that have a subject or an author's time of one after it."""
     if all(p in offered or p == base for entry in offered.values() for p in entry.parents):
         return {}
@@ -107,7 +107,7 @@ def _shared_backports(
 
 def _list(
     repository: Repository, *revisions: str, env: dict[str, str] | None = None
-) -> dict[str, Entry]:
+) -> dict[str, Header]:
     options = ("--date-order", "--reverse", "-z", "--format=%H:%at:%P:%s")
     try:
         listing = repository.run("log", *options, *revisions, env=env).decode(errors="replace")
@@ -115,7 +115,7 @@ def _list(
         raise GitError(f"Git could not list the commits: {error}", "Try `git fsck`.") from None
     rows = (row.split(":", 3) for row in listing.split("\0")[:-1])
     return {
-        sha: Entry(int(time or 0), tuple(parents.split()), title_of(subject))
+        sha: Header(int(time or 0), tuple(parents.split()), title_of(subject))
         for sha, time, parents, subject in rows
     }
 

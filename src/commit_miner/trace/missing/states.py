@@ -61,6 +61,8 @@ def decide(
     if presence and shown == "partly_fixed" and (match or observed.is_begun):
         left = sum(hunk.state == "flawed" for hunk in presence.hunks)
         note = f"the branch lacks {left} of its {len(presence.hunks)} hunks"
+        if any(hunk.is_copy for hunk in presence.hunks):
+            note = "the branch has a copy of the code that is not fixed"
         return finding("partly_fixed", note, is_lacking=True)
     if match and shown == "flawed" and match.is_exact:
         return finding("reverted", "the old code is back", is_lacking=True)
