@@ -35,9 +35,9 @@ from commit_miner.engines.llm.prompt import parse_opinion
 from commit_miner.evaluation import evaluate, metrics
 from commit_miner.judge.chat.prompt import ChatRequest
 from tests.simulator.chat import ChatHost, Choice, text_of
+from training.labelling.table import read_labels
 from training.trace.advisories import open_mirror
 
-_COMPLETE = Path(__file__).parents[2] / "training" / "labels" / "dev.csv"
 _ID = 12
 
 
@@ -58,8 +58,7 @@ class Dev:
         self.tables = {
             "advisory": [Row(**row | {"label": int(row["label"])}) for row in _rows(sample)],
             "complete": [
-                Row(row["repo"], row["sha"], int(bool(row["advisory"]) or int(row["p"] or 0) >= 50))
-                for row in _rows(_COMPLETE)
+                Row(one.repo, one.sha, int(one.is_fix)) for one in read_labels("dev")
             ],
         }
         rows = [row for table in self.tables.values() for row in table]
@@ -67,6 +66,12 @@ class Dev:
         self.tokens = _kept(
             folder, "tokens", lambda: {sha: ChatRequest(b).tokens for sha, b in self.bodies(rows)}
         )
+
+    def narrow(self, every: int) -> None:
+        """Keep each `every`th repository, in alphabetical order."""
+        kept = sorted({row.repo.lower() for row in self.tables["advisory"]})[::every]
+        for table in self.tables.values():
+            table[:] = [row for row in table if row.repo.lower() in kept]
 
     def sent(self, table: str, share: Share) -> list[Row]:
         """As a cascade picks them, in each repository."""
@@ -195,6 +200,9 @@ if __name__ == "__main__":
     parser.add_argument("sample", type=Path)
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--share", type=float, default=fitted.SHARE.most)
+    parser.add_argument("--every", type=int, default=1, help="take only each Nth repository")
     args = parser.parse_args()
     task = {"record": record, "fit": fit, "measure": measure}[args.task]
-    task(Dev(args.mirrors, args.sample, args.folder), fitted.SHARE._replace(most=args.share))
+    dev = Dev(args.mirrors, args.sample, args.folder)
+    dev.narrow(args.every)
+    task(dev, fitted.SHARE._replace(most=args.share))

@@ -7,5 +7,5 @@ BLEND = Blend(first=0.3, second=0.8, bias=1.0)
 CUTOFF = 0.5
 CWE_ACCURACY = 0.7
 """How often the CWE that the model names for a fix is the advisory's."""
-SHARE = Share(0.2, ruled_out=0.001)
+SHARE = Share(0.2, ruled_out=0.03)
 """The default. Its floor was chosen by hand, for the tokens saved and the fixes kept."""
