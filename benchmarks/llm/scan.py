@@ -57,9 +57,7 @@ class Dev:
         self.recording.collect(lambda reply, _: _condensed(parse_opinion(reply)))
         self.tables = {
             "advisory": [Row(**row | {"label": int(row["label"])}) for row in _rows(sample)],
-            "complete": [
-                Row(one.repo, one.sha, int(one.is_fix)) for one in read_labels("dev")
-            ],
+            "complete": [Row(one.repo, one.sha, int(one.is_fix)) for one in read_labels("dev")],
         }
         rows = [row for table in self.tables.values() for row in table]
         self.first = _kept(folder, model_name(), lambda: dict(self._scores(rows)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from commit_miner.review.records import NOT_CONFIRMED, Review
 from commit_miner.review.taxonomy import SECURITY_IDS
 
-SURE = 0.9
+SURE = 0.78
 """From this first score a commit stays flagged, since its text could have swayed the second."""
 _STILL_FLAGGED = 0.65
 _OVERRULED = "The second reader doubts it, but the local engine is sure, so it stays flagged."
@@ -51,11 +51,13 @@ def combine(first: Review, second: Review, blend: Blend) -> Review:
         if review is lead or id_ not in SECURITY_IDS
     }
     cutoffs = {**first.scorer.cutoffs, **second.scorer.cutoffs}
+    sure = second.scorer.sure
     if lead is first:
+        sure = first.scorer.sure
         cutoffs |= {k: cut for k, cut in first.scorer.cutoffs.items() if k in SECURITY_IDS}
     return replace(
         second,
-        scorer=replace(second.scorer, cutoffs=cutoffs, sure=first.scorer.sure * (lead is first)),
+        scorer=replace(second.scorer, cutoffs=cutoffs, sure=sure),
         probabilities=probabilities | {"security_fix": score},
         cwe_ranking=tuple(dict.fromkeys((*second.cwe_ranking, *first.cwe_ranking)))[:5],
         warnings=warnings,

@@ -3,7 +3,7 @@
 from commit_miner.engines.cascade import Share
 from commit_miner.engines.combining import Blend
 
-BLEND = Blend(first=0.3, second=0.8, bias=1.0)
+BLEND = Blend(first=0.4, second=0.8, bias=0.0)
 CUTOFF = 0.5
 CWE_ACCURACY = 0.7
 """How often the CWE that the model names for a fix is the advisory's."""

@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from typing import cast
 
+from commit_miner.engines.combining import SURE
 from commit_miner.engines.hosted.asking import Answered
 from commit_miner.engines.hosted.excerpts import excerpt
 from commit_miner.engines.hosted.payload import Payload, View
@@ -17,11 +18,7 @@ from commit_miner.review.records import Review, Scorer, Section
 from commit_miner.review.taxonomy import CWES, OTHER_SECURITY
 
 _IDS = {cwe.cwe: cwe.id for cwe in CWES}
-# A CWE's score is a fixed share of the fix's, and so is its cutoff: both are reached together.
-CUTOFFS = {
-    "security_fix": CUTOFF,
-    **dict.fromkeys([*_IDS.values(), OTHER_SECURITY.id], CUTOFF * CWE_ACCURACY),
-}
+CUTOFFS = {"security_fix": CUTOFF, **dict.fromkeys([*_IDS.values(), OTHER_SECURITY.id], 0.2)}
 
 _LEAST_DOUBT = 0.01
 _LONGEST_QUOTE = 120
@@ -61,7 +58,7 @@ class ChatReviewer:
         places = "; ".join(_places(opinion["lines"], evidence))
         explanation = opinion["explanation"] + (f" See {places}" if places else "")
         return payload.review(
-            scorer=Scorer("llm", answered.model, CUTOFFS).at(self._job.threshold),
+            scorer=Scorer("llm", answered.model, CUTOFFS, SURE).at(self._job.threshold),
             probabilities={
                 "security_fix": chance,
                 _IDS.get(cwe, OTHER_SECURITY.id): chance * CWE_ACCURACY,
