@@ -1,7 +1,9 @@
 import json
 import os
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 from click.testing import CliRunner
@@ -70,3 +72,28 @@ def spawn():
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two workers on loopback, each with a data folder of its own."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    with ExitStack() as stack:
+
+        def dask(name, *args):
+            quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *args, *quiet],
+                env=os.environ | {"JEV_DATA_DIR": str(tmp_path / name)},
+                cwd=tmp_path,
+                stderr=subprocess.DEVNULL,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "scheduler", "--port", str(port))
+        worker = ("worker", address, "--nthreads", "1", "--no-nanny")
+        yield address, [dask(f"worker{i}", *worker) for i in range(2)]

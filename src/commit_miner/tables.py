@@ -20,6 +20,7 @@ MAX_BYTES = 128 << 20
 MAX_LINES = 1 << 20  # As in a spreadsheet.
 SHA_COLUMN = ("commit", "hash", "commit id", "commit hash", "commit sha")
 """What else a column of shas may be called."""
+_FENCE = "```"
 _TITLE_ROWS = 20
 _GUARDED = re.compile(r"'(?=\s*[=+\-@])")
 
@@ -51,7 +52,9 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 def parse_list(text: str) -> list[str]:
     """One entry a line, without blank lines, `#` comments, bullets, quotes or trailing commas."""
-    lines = (re.sub(r"(^|\s)#.*", "", line) for line in text.splitlines())
+    lines = (
+        re.sub(r"(^|\s)#.*", "", line) for line in text.splitlines() if not line.startswith(_FENCE)
+    )
     entries = (re.sub(r"^\s*([-*•]|\d+[.)])\s", "", line).rstrip(",; \t") for line in lines)
     return list(filter(None, (entry.strip().strip("\"'`<>") for entry in entries)))
 
@@ -155,7 +158,7 @@ def _rows(text: str, separator: str, path: object) -> Iterator[tuple[int, list[s
     try:
         for raw in reader:
             cells = [cell[1:] if _GUARDED.match(cell) else cell.strip() for cell in raw]
-            if any(cells):
+            if any(cells) and not cells[0].startswith(_FENCE):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

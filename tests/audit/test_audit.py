@@ -128,7 +128,7 @@ def test_a_private_package_is_named_to_its_own_index_alone(shop, run, web, tmp_p
     secret = web.url.replace("//", "//ada:hunter2@")
     (tmp_path / "requirements.txt").write_text(f"-i {secret}/simple\nshop==1.3\nsecret-sauce==1\n")
     result = run("audit", tmp_path / "requirements.txt", code=1)
-    assert {path for path, _ in web.asked} == {"/pypi/shop/json", "/pypi/secret-sauce/json"}
+    assert {path.split("/")[1] for path, _ in web.asked} == {"pypi", "simple"}
     assert f"Asking {web.url.removeprefix('http://')} about" in result.stderr
     assert "not looked up for 1 package" in result.stdout
     stored = b"".join(file.read_bytes() for file in (tmp_path / "data").glob("*.db*"))
@@ -234,3 +234,17 @@ def test_a_fix_written_again_for_each_series_is_one_fix(forge, audit):
     [row] = audit(f"pkg:pypi/shop@1.0?vcs_url={FORGE}/shop")
     assert [(fix["sha"], fix["twins"]) for fix in row["fixes"]] == [(old, [main])]
     assert row["upgrade_to"] == "1.1"
+
+
+def test_a_package_of_an_extra_index_is_private_too(web, run, tmp_path):
+    web.pages["/own/sauce/"] = "<a>sauce-1.whl</a>"
+    own = web.url.replace("127.0.0.1", "localhost")
+    (tmp_path / "requirements.txt").write_text(f"--extra-index-url {own}/own\nsauce==1\n")
+    run("audit", tmp_path / "requirements.txt", "--mirror", web.url, code=1)
+    assert {path.split("/")[1] for path, _ in web.asked} == {"own"}
+
+
+def test_a_cluster_gives_what_one_machine_does(shop, audit, cluster, tmp_path):
+    on_cluster = audit("pkg:pypi/shop@1.0", "--scheduler", cluster[0])
+    assert list(tmp_path.glob("worker*/clones/*/HEAD")) and on_cluster[0]["fixes"]
+    assert on_cluster == audit("pkg:pypi/shop@1.0", "--no-cache")

@@ -228,3 +228,10 @@ def test_a_damaged_manifest_is_read_or_refused(name, data):
     except MinerError:
         return
     assert all(package.purl.startswith("pkg:") for package in packages)
+
+
+def test_a_bad_manifest_among_good_ones_is_unchecked(tmp_path):
+    (tmp_path / "requirements.txt").write_text("shop==1\n")
+    (tmp_path / "uv.lock").write_text("")
+    shop, empty = read_targets([str(tmp_path)], {}, read_text)
+    assert shop.problem is None and "is empty" in empty.problem

@@ -1,9 +1,3 @@
-import os
-import socket
-import subprocess
-import sys
-from contextlib import ExitStack
-
 import pytest
 from distributed import Client
 
@@ -84,31 +78,6 @@ def test_one_cost_cap_holds_for_all_repositories(listing, simulator):
     with pytest.raises(commit_miner.MinerError, match="cap"):
         commit_miner.scan_fleet(listing, engine="jev", cache=False, max_cost=whole * 0.7).finish()
     assert 0 < commit_miner.open_scan().info.usage.usd <= whole * 0.7
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A real scheduler and two workers on loopback, each with a data folder of its own."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address = f"tcp://127.0.0.1:{port}"
-    with ExitStack() as stack:
-
-        def dask(name, *args):
-            quiet = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-            process = subprocess.Popen(
-                [sys.executable, "-m", "dask", *args, *quiet],
-                env=os.environ | {"JEV_DATA_DIR": str(tmp_path / name)},
-                cwd=tmp_path,
-                stderr=subprocess.DEVNULL,
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        dask("scheduler", "scheduler", "--port", str(port))
-        worker = ("worker", address, "--nthreads", "1", "--no-nanny")
-        yield address, [dask(f"worker{i}", *worker) for i in range(2)]
 
 
 def test_a_killed_dask_worker_loses_and_doubles_nothing(cluster, tmp_path):

@@ -122,3 +122,11 @@ def test_records_announce_fixes_and_only_then_is_none_known(project, run, tmp_pa
 )
 def test_a_subject_that_says_nothing_gives_way(message, headline):
     assert headline_of(message) == headline
+
+
+def test_an_id_in_a_merges_title_is_its_branchs(project):
+    start = project.tips["main"]
+    fix = project.commit("Tighten it", {"a.c": code("head")}, branch="fork", parents=[start])
+    merge = "Merge pull request from GHSA-2222-3333-4444"
+    project.commit(merge, {"a.c": code("head")}, parents=[start, fix])
+    assert by_sha(project)[fix].advisories == ("GHSA-2222-3333-4444",)

@@ -98,6 +98,8 @@ class Package:
     version: str | None = None
     index: str | None = None
     """The index that it was taken from, if the manifest names one."""
+    extra_indexes: tuple[str, ...] = ()
+    """Others that it may have been taken from."""
     is_private: bool = False
     """It is known to come from no public registry."""
     upstream: Upstream | None = None
@@ -142,7 +144,10 @@ class Package:
         if upstream and upstream.url.startswith("http"):
             upstream = upstream._replace(url=without_credentials(upstream.url))
         return replace(
-            self, index=self.index and without_credentials(self.index), upstream=upstream
+            self,
+            index=self.index and without_credentials(self.index),
+            extra_indexes=tuple(map(without_credentials, self.extra_indexes)),
+            upstream=upstream,
         )
 
     def is_called(self, name: str) -> bool:

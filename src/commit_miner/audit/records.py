@@ -78,8 +78,8 @@ class Record:
 
 
 def _package(fields: dict[str, Any]) -> Package:
-    upstream = fields.pop("upstream")
-    return Package(**fields, upstream=upstream and Upstream(*upstream))
+    upstream, extra = fields.pop("upstream"), tuple(fields.pop("extra_indexes"))
+    return Package(**fields, extra_indexes=extra, upstream=upstream and Upstream(*upstream))
 
 
 def _tuples(values: list[Any]) -> list[Any]:

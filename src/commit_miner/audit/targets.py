@@ -45,7 +45,17 @@ def _packages(target: str, read: Read) -> list[Package]:
     if is_purl(target):
         return [Package.from_purl(target, is_trusted=True)]
     paths = manifests_in(Path(target)) if os.path.isdir(target) else [Path(target)]  # noqa: PTH112
-    return [package for path in paths for package in read_manifest(path, read)]
+    packages = []
+    for path in paths:
+        try:
+            packages += read_manifest(path, read)
+        except MinerError as error:
+            if len(paths) == 1:
+                raise
+            # One stray file must not keep a whole project from its audit.
+            name = path.relative_to(target).as_posix()
+            packages.append(Package("generic", name, problem=f"{error}. {error.hint}"))
+    return packages
 
 
 def _with_source(package: Package, sources: Mapping[str, str]) -> Package:

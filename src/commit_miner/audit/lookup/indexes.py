@@ -26,11 +26,12 @@ class Indexes:
         if package.is_private or package.type not in ("pypi", "npm"):
             return []
         configured = self._pip if package.type == "pypi" else self._npm_for(package.name)
-        if not package.index:
-            return configured
-        # The settings may hold a password that the lockfile leaves out.
-        named = package.index if "://" in package.index else f"https://{package.index}"
-        return [next((url for url in configured if _place(url) == _place(named)), named)]
+        named = [*package.extra_indexes, *([package.index] if package.index else configured)]
+        urls = (url if "://" in url else f"https://{url}" for url in named)
+        # The settings may hold a password that the manifest leaves out.
+        return [
+            next((own for own in configured if _place(own) == _place(url)), url) for url in urls
+        ]
 
     def is_public(self, package: Package) -> bool:
         """Whether its name may be shown to a public service."""

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from commit_miner.advisories.formats.fields import text, texts, values
 from commit_miner.audit.lookup.indexes import Indexes
 from commit_miner.audit.lookup.web import LookupFailed, Web, host_of
-from commit_miner.audit.packages import FORGES, Package, Upstream
+from commit_miner.audit.packages import FORGES, Package, Upstream, plain_name
 
 _SYSTEMS = {"golang": "go", "gem": "rubygems"} | {
     name: name for name in ("pypi", "npm", "cargo", "maven", "nuget")
@@ -75,7 +75,11 @@ class Upstreams:
         if package.type == "pypi":
             # The newest release knows best where the project lives now.
             root = index.rstrip("/").removesuffix("/simple")
-            return self._web.json(f"{root}/pypi/{name}/json")
+            for release in ("", f"/{quote(version, safe='')}"):
+                if record := self._web.json(f"{root}/pypi/{plain_name(name)}{release}/json"):
+                    return record
+            # A plain index has no metadata, but still shows whose package it is.
+            return {} if self._web.has(f"{index.rstrip('/')}/{plain_name(name)}/") else None
         url, headers = f"{index.rstrip('/')}/{name}", self._indexes.headers(index)
         if record := self._web.json(f"{url}/{quote(version, safe='')}", headers=headers):
             return record

@@ -48,6 +48,17 @@ class Web:
         self, url: str, body: object = None, headers: Mapping[str, str] | None = None
     ) -> object:
         """The answer to a GET, or to a POST of `body`. None if the host has no such thing."""
+        if (content := self._content(url, body, headers)) is None:
+            return None
+        try:
+            return orjson.loads(content)
+        except orjson.JSONDecodeError:
+            raise LookupFailed(f"{host_of(url)} did not answer in JSON") from None
+
+    def has(self, url: str) -> bool:
+        return self._content(url, None, None) is not None
+
+    def _content(self, url: str, body: object, headers: Mapping[str, str] | None) -> bytes | None:
         import httpx2
 
         host = host_of(url)
@@ -57,14 +68,14 @@ class Web:
             try:
                 status, content = self._ask(url, body, headers)
                 if status == 200:
-                    return orjson.loads(content)
+                    return content
                 if status in (404, 410):
                     return None
                 cause = f"HTTP {status}"
                 if status != 429 and status < 500:
                     break
-            except (orjson.JSONDecodeError, httpx2.InvalidURL, httpx2.UnsupportedProtocol):
-                cause = "its answer is not JSON"
+            except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
+                cause = "its address is not valid"
                 break
             except httpx2.HTTPError as error:
                 cause = type(error).__name__

@@ -19,7 +19,7 @@ _UNPINNED = "It is not pinned to one version: lock it, or write NAME==VERSION."
 
 def read_requirements(path: Path, text: str, read: Callable[[Path], str]) -> list[Package]:
     """With those of the files that it includes. An index that any of them names holds for all."""
-    packages, indexes = list[Package](), dict[str, str]()
+    packages, index, extra = list[Package](), None, list[str]()
     waiting, seen = [(path, text)], {path.resolve()}
     for file, content in waiting:
         for number, line in _lines(content):
@@ -33,11 +33,15 @@ def read_requirements(path: Path, text: str, read: Callable[[Path], str]) -> lis
                 if (included := file.parent / value).resolve() not in seen:
                     seen.add(included.resolve())
                     waiting.append((included, read(included)))
-            elif flag in ("-i", "--index-url", "--extra-index-url"):
-                indexes[flag.replace("--index-url", "-i")] = value
+            elif flag in ("-i", "--index-url"):
+                index = value
+            elif flag == "--extra-index-url":
+                extra.append(value)
             elif flag in ("", "-e", "--editable"):
                 packages += _package(value, f"line {number} of {file.name}")
-    return [p if p.is_private else replace(p, index=indexes.get("-i")) for p in packages]
+    return [
+        p if p.is_private else replace(p, index=index, extra_indexes=tuple(extra)) for p in packages
+    ]
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

@@ -8,10 +8,11 @@ from functools import cache
 from typing import NamedTuple
 
 from commit_miner.advisories.changelog import added_entries, has_code, is_changelog, notes_in
-from commit_miner.advisories.ids import IDS
+from commit_miner.advisories.ids import IDS, find_ids
 from commit_miner.advisories.model import Advisory
-from commit_miner.history import Commit, Repository, read_commits, read_headers
+from commit_miner.history import Commit, Repository, git, read_commits, read_headers
 from commit_miner.history.objects import read_blobs, read_tree
+from commit_miner.history.records import headline_of
 from commit_miner.history.releases import Releases
 
 _HEX = re.compile(r"\b[0-9a-f]{7,64}\b")
@@ -51,6 +52,16 @@ def in_changelogs(repository: Repository, tip: str, releases: Releases) -> Itera
             release = releases.find(version) if version else None
             tags = [release.tag if release else None]
             yield Announcement(ids, text, _HEX.findall(text), set(_NUMBER.findall(text)), tags)
+
+
+def in_merges(repository: Repository, shas: Sequence[str]) -> Iterator[Announcement]:
+    """An id in a merge's title, as in "Merge pull request from GHSA-…", is its branch's."""
+    search = ("--merges", "--regexp-ignore-case", "--fixed-strings", "--grep=CVE-", "--grep=GHSA-")
+    command = ("rev-list", "--no-walk=unsorted", *search, "--ignore-missing", "--stdin")
+    merges = repository.run(*command, stdin=git.lines(shas)).decode().split()
+    for merge in read_headers(repository, merges):
+        if ids := find_ids(f"{merge.subject} {headline_of(merge.message)}"):
+            yield Announcement(ids, "", [merge.sha], (), ())
 
 
 def described(

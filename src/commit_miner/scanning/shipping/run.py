@@ -10,7 +10,12 @@ from commit_miner.advisories.folder import read_folder
 from commit_miner.history import Repository, git
 from commit_miner.history.releases import Release, Releases
 from commit_miner.review.records import Review, Shipping
-from commit_miner.scanning.shipping.announcements import Announcement, described, in_changelogs
+from commit_miner.scanning.shipping.announcements import (
+    Announcement,
+    described,
+    in_changelogs,
+    in_merges,
+)
 from commit_miner.scanning.shipping.twins import WINDOW, Twins, find_twins
 
 _SHA_START = re.compile(r"\b([0-9a-f]{7})[0-9a-f]*\b")
@@ -46,7 +51,7 @@ def shipping_of(
         for tip in dict.fromkeys(filter(None, (head, *tips[:1])))
         for one in in_changelogs(repository, tip, releases)
     ]
-    announcements += announced
+    announcements += [*announced, *in_merges(repository, shas)]
     announcements += _in_records(repository, records, shas, releases) if records else ()
     in_reach = {sha: first[sha].tag if sha in first else None for g in groups for sha in g.shas}
     for one, commits in described(repository, announcements, in_reach | released_in):
