@@ -128,5 +128,7 @@ TEXTS = {
     "github": json.dumps(GITHUB),
     "csaf": json.dumps(CSAF),
     "rustsec": rustsec(),
+    "rustsec with trailing spaces": rustsec().replace("\n", " \n"),
     "rubysec": rubysec(),
+    "rubysec from a page": rubysec().replace(": ", ":\xa0"),
 }

@@ -15,7 +15,7 @@ SUFFIXES = (".json", ".jsonl", ".yaml", ".yml", ".toml", ".md", ".txt")
 
 _DEEPEST = 50
 # A record pasted from a page or a chat may come in a code fence, or under a comment.
-_FENCED = re.compile(r"```\w*\n((?:(?!\n```).)*+)\n```", re.DOTALL)
+_FENCED = re.compile(r"```\w*[ \t]*\n((?:(?!\n```).)*+)\n```", re.DOTALL)
 _COMMENT = re.compile(r"\A(?:(?://|#).*\n){1,20}(?=\{)")
 _OSV_YAML = re.compile(r"^(?:affected|schema_version|modified|aliases|details):", re.MULTILINE)
 _RUBYSEC = re.compile(r"^(?:gem|engine|library): ", re.MULTILINE)
@@ -30,7 +30,8 @@ def parse_advisories(text: str) -> list[Advisory]:
             f"The advisory is over the limit of {MAX_CHARACTERS:,} characters",
             "Give a folder with one record in each file.",
         )
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\xa0", " ").strip()
     try:
         return _parse(text)
     except (ValueError, RecursionError) as error:
@@ -67,7 +68,7 @@ def _parse(text: str) -> list[Advisory]:
     text = _COMMENT.sub("", text if rest else head)
     if re.match(r'\{|\[\s*[{"\]]', text):
         return list(_records(_load_json(text)))
-    if _RUBYSEC.search(text) and re.search(r"(?m)^(?:title|description):", text):
+    if _RUBYSEC.search(text) and re.search(r"(?m)^(?:title|description|patched_versions):", text):
         return [safe_versions.read_rubysec(_load_yaml(text))]
     if _OSV_YAML.search(text) and re.search(r"(?m)^id:", text):
         return list(_records(_load_yaml(text)))

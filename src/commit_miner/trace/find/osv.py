@@ -1,6 +1,7 @@
 """Advisories, with the fixes that were found for them, as draft OSV records."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,7 +38,7 @@ def _record(found: Found, origin: Origin | None) -> dict[str, Any]:
         "schema_version": SCHEMA_VERSION,
         "id": name,
         "modified": now(),
-        **({"withdrawn": now()} if advisory.withdrawn else {}),
+        **({"withdrawn": _withdrawal(advisory.withdrawn)} if advisory.withdrawn else {}),
         "aliases": aliases,
         "summary": advisory.summary[:120],
         "details": advisory.text,
@@ -46,6 +47,13 @@ def _record(found: Found, origin: Origin | None) -> dict[str, Any]:
         "database_specific": {
             "draft": True,
             "convincing": found.is_convincing,
+            "stated_versions": list(map(str, found.ranges)),
             "candidates": [{"sha": one.sha, "score": one.score} for one in found.candidates],
         },
     }
+
+
+def _withdrawal(phrase: str) -> str:
+    """OSV needs a time, which a rejected CVE record may not give."""
+    day = re.fullmatch(r"withdrawn on (\d{4}-\d\d-\d\d)", phrase)
+    return f"{day[1]}T00:00:00Z" if day else now()
