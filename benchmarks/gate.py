@@ -9,7 +9,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.trace.missing.histories import History
+from commit_miner.history import Repository
+from commit_miner.trace.missing.comparison import compare
+from commit_miner.trace.missing.sides import find_sides
+from tests.trace.missing.histories import FIX, History
+
+
+def lacks_the_fix(history: History) -> bool:
+    """What the gate says once the engine has flagged the fix."""
+    repository, flagged = Repository.open(history.repo), history.repo.named(FIX)
+    findings = compare(find_sides(repository, "main", repository, "stable"), lambda _: flagged)
+    return any(finding.is_lacking for finding in findings if finding.sha in flagged)
 
 
 def main(count: int = 1000, first: int = 0) -> None:
@@ -18,7 +28,7 @@ def main(count: int = 1000, first: int = 0) -> None:
         for seed in range(first, first + count):
             with tempfile.TemporaryDirectory() as folder:
                 history = History(Path(folder, "repo"), seed, is_vulnerable=is_vulnerable)
-                if history.trips_the_gate(folder) != is_vulnerable:
+                if lacks_the_fix(history) != is_vulnerable:
                     wrong += 1
                     print(f"  seed {seed}, {history.story}: {', '.join(history.steps)}", flush=True)
         print(f"{wrong} {errors} in {count:,}")

@@ -82,6 +82,10 @@ def test_code_that_is_nowhere_is_absent(presence):
     assert presence(FLAWED, FIXED, filler("bytes") + reader("cookie")).state == "absent"
 
 
+def test_code_is_not_absent_while_a_file_is_too_large_to_search(presence):
+    assert presence(FLAWED, FIXED, {"all.c": FLAWED + " " * (5 << 20)}).state == "unsure"
+
+
 def test_a_copy_that_upstream_left_alone_does_not_count(presence):
     before, tree = {"a.c": FLAWED, "twin.c": FLAWED}, {"a.c": FIXED, "renamed.c": FLAWED}
     assert presence(before, FIXED, tree).state == "fixed"

@@ -27,7 +27,6 @@ def tarball(path, files, mode="w:gz"):
 def test_a_commit_a_folder_and_a_tarball_are_the_same_tree(repo, tmp_path, mode):
     sha = repo.commit("Start", FILES)
     repo.git("checkout", "-qf", "main")
-    (repo.path / "link").symlink_to("a.c")
     packed = tarball(tmp_path / "x", {f"./x-1.0/{n}": c for n, c in FILES.items()}, mode)
     with Objects(Repository.open(repo)) as objects:
         for tree in (read_copy(repo), read_copy(packed)):
@@ -35,9 +34,11 @@ def test_a_commit_a_folder_and_a_tarball_are_the_same_tree(repo, tmp_path, mode)
             assert tree.blobs.content(tree.files["src/b.c"]) == b"int b;\n"
 
 
-def test_links_and_paths_that_leave_a_tarball_are_left_out(tmp_path):
+def test_links_are_not_followed_and_paths_that_leave_a_tarball_are_left_out(tmp_path):
     packed = tarball(tmp_path / "x.tgz", FILES | {"../out.c": b"x", "link.c": "a.c"})
-    assert set(read_copy(packed).files) == set(FILES)
+    (tmp_path / "link.c").symlink_to(packed)
+    assert set(read_copy(packed).files) == {*FILES, "link.c"}
+    assert [read_copy(place).text("link.c") for place in (packed, tmp_path)] == [None, None]
     assert not (tmp_path.parent / "out.c").exists()
 
 

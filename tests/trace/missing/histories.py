@@ -5,9 +5,8 @@ from copy import deepcopy
 
 from commit_miner.review.filters import Filters
 from commit_miner.trace.missing.run import missing_fixes
-from tests.repos import Repo
+from tests.trace.missing.loose import LooseRepo
 from tests.trace.missing.programs import drift, new_program
-from tests.trace.samples import start_branch
 
 FIX = "Fix heap buffer overflow in the parser (CVE-2026-1234)\n\nAn attacker could overflow it."
 VULNERABLE = (
@@ -20,7 +19,7 @@ SAFE = ("picked", "picked quietly", "squashed", "merged", "landed again", "merge
 class History:
     def __init__(self, path, seed, *, is_vulnerable):
         self.rng = rng = random.Random(f"{seed} {is_vulnerable}")
-        self.repo, self.story = Repo(path), rng.choice(VULNERABLE if is_vulnerable else SAFE)
+        self.repo, self.story = LooseRepo(path), rng.choice(VULNERABLE if is_vulnerable else SAFE)
         self.programs, self.written, self.steps = {"main": new_program(rng)}, {"main": {}}, []
         flawed = [f.origin for f in self.programs["main"].functions() if not f.is_fixed]
         is_double = self.story in ("half picked", "one pick for two") or rng.random() < 0.3
@@ -47,7 +46,7 @@ class History:
         return any(commit.review.message == FIX for commit in tripped)
 
     def fork(self):
-        start_branch(self.repo, "stable", self.repo.tips["main"])
+        self.repo.point("stable", self.repo.tips["main"])
         self.programs["stable"] = deepcopy(self.programs["main"])
         self.written["stable"] = self.written["main"]
 

@@ -120,12 +120,15 @@ class Change:
             return Evidence(_STATES[seen.reading], *where, edit, seen.found, seen.differing)
         if file.change in ("added", "deleted"):
             return Evidence("unsure" if homes else "flawed", file.path, edit=edit)
-        trace = locator.function_in(tree, homes)
+        unread = (path for path in tree.unsearched(file.path) if path not in self._result.files)
+        trace = locator.function_in(tree, homes) or next(unread, None)
+        trace = trace or (locator.old_lines_in(tree) if copies else None)
         return Evidence("unsure" if trace else "absent", file.path, trace, edit=edit)
 
     @cached_property
     def _locators(self) -> dict[Edit, Locator]:
-        return {edit: Locator(edit, self._result) for edit in self.edits}
+        changed = {file.path for file in self.commit.files}
+        return {edit: Locator(edit, self._result, changed) for edit in self.edits}
 
     def _whole_files(self, tree: Tree, path_of: PathOf, *, is_all: bool) -> Iterator[Evidence]:
         """Files with no lines to compare. Beside other edits, only an unreadable one counts."""

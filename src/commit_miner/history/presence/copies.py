@@ -41,11 +41,13 @@ class _Contents(Blobs):
 
 
 def read_copy(path: str | os.PathLike[str], object_format: str = "sha1") -> Tree:
-    """The regular files of a folder or tarball. Links are not followed.
+    """The files of a folder or tarball. A symbolic link is never followed, and has no content.
 
     If all of a tarball lies in one folder, as a release does, paths start inside that folder.
     """
     contents, place = _Contents(object_format), Path(path)
+    if place.exists() and not (place.is_dir() or place.is_file()):
+        raise MinerError(f"{place} is neither a folder nor a file", "Save the tarball first.")
     try:
         files = dict(_walk(place, contents)) if place.is_dir() else _unpack(place, contents)
     except OSError as error:
@@ -68,8 +70,8 @@ def _walk(root: Path, contents: _Contents) -> Iterator[tuple[str, str]]:
             path = Path(entry)
             if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
                 waiting.append(path)
-            elif entry.is_file(follow_symlinks=False):
-                is_read = entry.stat().st_size <= LARGEST_FILE
+            elif entry.is_symlink() or entry.is_file():
+                is_read = not entry.is_symlink() and entry.stat().st_size <= LARGEST_FILE
                 blob = contents.add(path.read_bytes(), path.read_bytes) if is_read else _UNREAD
                 yield decode_path(os.fsencode(path.relative_to(root).as_posix())), blob
 
@@ -92,7 +94,7 @@ def _unpack(path: Path, contents: _Contents) -> dict[str, str]:
                     held += len(member.name) + sum(map(len, member.pax_headers.values()))
                     if name and member.islnk() and _inside(member.linkname) in files:
                         files[name] = files[_inside(member.linkname)]
-                    elif name and member.isfile() and member.size > LARGEST_FILE:
+                    elif name and (member.issym() or member.size > LARGEST_FILE):
                         files[name] = _UNREAD
                     elif name and member.isfile():
                         content = archive.extractfile(member).read()

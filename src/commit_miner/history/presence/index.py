@@ -21,6 +21,8 @@ class LineIndex:
     def __init__(self, read: Callable[[Iterable[str]], Iterator[tuple[str, bytes]]]) -> None:
         self._read = read
         self._seen: set[str] = set()
+        self.unread: set[str] = set()
+        """The blobs that were too large or not to be had."""
         self._blobs: list[str] = []
         self._sorted: list[NDArray[np.int64]] = []
 
@@ -36,6 +38,7 @@ class LineIndex:
             hashes.extend(map(hash, keys))
             sizes.append(len(keys))
             self._blobs.append(blob)
+        self.unread.update(set(new).difference(self._blobs[first:]))
         if not hashes:
             return
         entries = np.frombuffer(hashes, np.int64)

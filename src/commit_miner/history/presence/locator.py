@@ -1,6 +1,6 @@
 """Finding one edit's code in a tree, wherever it was moved or copied."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -10,6 +10,7 @@ from commit_miner.history.presence.places import Place
 from commit_miner.history.presence.reading import Reading, read_place
 from commit_miner.history.presence.text import Text
 from commit_miner.history.presence.trees import Tree
+from commit_miner.history.roles import role_of
 
 _SAME_FUNCTION = 4
 """What lying in a function of the same name adds to a place's rank: more than drift takes."""
@@ -47,7 +48,9 @@ class Sighting(NamedTuple):
 class Locator:
     """`result` is the tree that the edit's commit left. It shows which lookalikes to ignore."""
 
-    def __init__(self, edit: Edit, result: Tree) -> None:
+    def __init__(self, edit: Edit, result: Tree, changed: Container[str] = ()) -> None:
+        """`changed` are the paths that the commit changed."""
+        self._changed = changed
         self.edit = edit
         self._result = result
         self._sightings: dict[tuple[str, str], Sighting | None] = {}
@@ -85,6 +88,16 @@ class Locator:
             found += [one for one in seen if one and self._is_flawed_copy(one)]
         return found
 
+    def old_lines_in(self, tree: Tree) -> str | None:
+        """A file that has all the lines which the edit removes, though little else of it."""
+        removed = self.edit.removed
+        if any(self.edit.weights[at] == 1 for at in removed):
+            for seen in self._sightings_in(tree, self._search(tree)):
+                kept = sum(line.sign == "-" for line in seen.differing)
+                if kept == len(removed) and seen.function:
+                    return seen.path
+        return None
+
     def function_in(self, tree: Tree, homes: Sequence[str]) -> str | None:
         """A file that defines the edit's function, whatever its lines have become."""
 
@@ -96,7 +109,8 @@ class Locator:
             return None
         if home := next((home for home in homes if defines(tree, home)), None):
             return home
-        others = (path for path, _ in tree.search([self._function], self.edit.file.path))
+        found = tree.search([self._function], self.edit.file.path)
+        others = (path for path, _ in found if role_of(path) is self.edit.file.role)
         return next((path for path in others if not defines(self._result, path)), None)
 
     def places(self, text: Text | None, path: str) -> list[Place]:
@@ -170,6 +184,8 @@ class Locator:
             texts = filter(None, (own.text, beside))
             spans = ((text, span) for text in texts for span in text.spans_of(place.function))
             return any(aligned_places(self.edit, text, span) for text, span in spans)
+        if beside and path in self._changed and beside.spans_of(place.function):
+            return True  # That function has edits of its own, or needed none.
         # Names cannot tell the two apart, so their wider surroundings must.
         rivals = self._exact_twins if place.is_exact else self._twins
         # Code is often copied to its new file some commits before the old one is deleted.

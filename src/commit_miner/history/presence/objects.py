@@ -1,9 +1,10 @@
 """The trees of one repository, read on demand from one long-lived Git process."""
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 from typing import IO, Self, cast
 
@@ -16,6 +17,7 @@ from commit_miner.history.presence.trees import Blobs, Tree
 from commit_miner.history.repository import Repository
 
 _ASKED_AT_ONCE = 50  # The names must fit in a pipe, since nothing is read until all are written.
+_ENTRIES_CACHED = 100_000
 _LARGEST_FOLDER = 64 << 20
 
 Folder = tuple[dict[str, str], dict[str, str]]
@@ -33,7 +35,8 @@ class Objects(Blobs):
         self._output = cast("IO[bytes]", self._process.stdout)
         id_bytes = 32 if repository.object_format == "sha256" else 20
         self._entry = re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % id_bytes, re.S)
-        self.folder = lru_cache(maxsize=2000)(self._folder)
+        self._folders: OrderedDict[str, Folder] = OrderedDict()
+        self._entries = 0
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +56,16 @@ class Objects(Blobs):
             contents = self._ask(names, LARGEST_FILE)
             yield from ((n, c) for n, c in zip(names, contents, strict=True) if c is not None)
 
-    def _folder(self, name: str) -> Folder:
+    def folder(self, name: str) -> Folder:
+        if name not in self._folders:
+            while self._entries > _ENTRIES_CACHED:
+                self._entries -= sum(map(len, self._folders.popitem(last=False)[1]))
+            self._folders[name] = self._read_folder(name)
+            self._entries += sum(map(len, self._folders[name]))
+        self._folders.move_to_end(name)
+        return self._folders[name]
+
+    def _read_folder(self, name: str) -> Folder:
         (content,) = self._ask([name], _LARGEST_FOLDER)
         if content is None:
             raise GitError(f"The repository lacks the tree {name}", "Fetch it in full.")

@@ -9,7 +9,7 @@ from typing import Literal
 from commit_miner.history.code import is_indented
 from commit_miner.history.presence.edits import Edit, is_comment
 from commit_miner.history.presence.places import Place
-from commit_miner.history.presence.text import WORD, indent
+from commit_miner.history.presence.text import WORD, defined_names, indent
 
 Reading = Literal["made", "similar", "unclear", "unmade"]
 """`similar` is code that is much like the new lines, and might or might not do the same."""
@@ -50,9 +50,7 @@ def _is_upgraded(place: Place) -> bool:
         return False
     found, old = dict(map(pin, place.found)), (place.edit.lines[at] for at in place.edit.removed)
     before = dict(pin(line.key) for line in old)
-    return all(
-        before.get(name, numbers) < numbers <= found.get(name, []) for name, numbers in wanted
-    )
+    return all(before.get(name, []) < numbers <= found.get(name, []) for name, numbers in wanted)
 
 
 def _is_in_force(place: Place) -> bool:
@@ -102,7 +100,8 @@ def _read_tokens(place: Place) -> Reading:
         is_renamed = len(rows) > len(place.drifted) and not shapes.isdisjoint(map(_shape, rows))
         return "unclear" if not is_gone else "similar" if is_renamed else "made"
     if not old:
-        if _share(gained, have) >= 0.6:
+        defined = defined_names(b"\n".join(edit.lines[at].written for at in edit.added))
+        if _share(gained, have) >= 0.6 or (defined and all(map(text.spans_of, defined))):
             return "similar"
         return "unmade" if is_enclosed or place.context >= 1.5 else "unclear"
     common = Counter(old) & Counter(new)

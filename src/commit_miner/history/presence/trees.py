@@ -12,7 +12,7 @@ from commit_miner.history.presence.index import LineIndex
 from commit_miner.history.presence.text import Text
 from commit_miner.history.roles import Role, role_of
 
-_LINES_CACHED = 150_000
+_LINES_CACHED = 100_000
 _MOST_CANDIDATES = 6
 _MOST_NAMESAKES = 20
 _LANGUAGES = {
@@ -98,6 +98,12 @@ class Tree:
             if is_test or role_of(path) is not Role.TEST
         )
         return [(path, held) for held, _, path in nlargest(_MOST_CANDIDATES, found)]
+
+    def unsearched(self, like: str) -> list[str]:
+        """The files in the language of the path `like` that a search cannot read."""
+        holders, language = self._count((), like)[0], language_of(like)
+        blobs = filter(holders.__contains__, self.blobs.indexes[language].unread)
+        return sorted(p for blob in blobs for p in holders[blob] if language_of(p) == language)
 
     def _count(
         self, keys: Collection[bytes], like: str

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from commit_miner.history import Commit
 from commit_miner.history.code import SPACE
+from commit_miner.history.fingerprints import Fingerprint
 from commit_miner.history.presence import Change, Evidence, Presence, Tree
-from commit_miner.history.presence.edits import Edit
+from commit_miner.history.presence.edits import Edit, Line
 from commit_miner.history.presence.reading import resemblance
 from commit_miner.history.presence.text import WORD
 
@@ -81,6 +82,36 @@ class Rewrites:
     def allow(self, presence: Presence) -> Presence:
         explained = (h for h in presence.hunks if h.edit and self._unexplained.get(h.edit) == set())
         return _fixing(presence, explained)
+
+
+class LaterBackports:
+    """The lines that the branch took out again while it backported other upstream commits."""
+
+    def __init__(self, backports: Iterable[Fingerprint]) -> None:
+        """`backports` come oldest first."""
+        self._prints = {print_.sha: (at, print_) for at, print_ in enumerate(backports)}
+        self._last_change = {x: at for at, print_ in self._prints.values() for x in print_.lines}
+
+    def allow(self, presence: Presence, backport: str) -> Presence:
+        """Count as fixed each unsure hunk whose lines came in, and went only in that way."""
+        if backport not in self._prints:
+            return presence
+        order, print_ = self._prints[backport]
+
+        def is_replaced(line: Line) -> bool:
+            codes = (hash(line.key), hash(line.written))
+            return line.sign == "+" and any(
+                code in print_.lines and self._last_change.get(~code, -1) > order for code in codes
+            )
+
+        def is_explained(hunk: Evidence) -> bool:
+            if not hunk.edit or hunk.state != "unsure":
+                return False
+            added = [hunk.edit.lines[at] for at in hunk.edit.added]
+            lines = hunk.differing if hunk.line else added
+            return bool(lines) and all(map(is_replaced, lines))
+
+        return _fixing(presence, filter(is_explained, presence.hunks))
 
 
 def allow_merged(presence: Presence, change: Change, upstream: Tree) -> Presence:

@@ -10,6 +10,7 @@ from commit_miner.history.code import main_files
 from commit_miner.history.fingerprints import fingerprint
 from commit_miner.history.presence import Change, Objects, Presence
 from commit_miner.trace.missing.allowances import (
+    LaterBackports,
     LaterChanges,
     Rewrites,
     allow_adaptation,
@@ -170,13 +171,16 @@ class _Comparison:
     def _decided(self, backports: Mapping[str, Match]) -> Iterator[Finding]:
         """Newest first, since a later commit may explain why an earlier one's lines are gone."""
         later, adapted = LaterChanges(), self._adaptations(backports)
+        taken = {match.sha for match in backports.values()}
+        replaced = LaterBackports(one for one in self._branch.prints if one.sha in taken)
         for sha, observed in reversed(self._observed.items()):
             match, presence = backports.get(sha), observed.presence
             if presence and match:
                 presence = later.allow(self._rewrites.allow(presence), "unsure", "flawed")
+                presence = replaced.allow(presence, match.sha)
                 if match.sha in adapted:
                     backport = later.allow(adapted[match.sha], "unsure", "flawed")
-                    presence = allow_adaptation(presence, backport)
+                    presence = allow_adaptation(presence, replaced.allow(backport, match.sha))
             elif presence:
                 presence = later.allow(presence, "unsure")
             if presence:

@@ -53,11 +53,15 @@ def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]
     if sum(file.added + file.removed for file in main_files(change.commit)) > _LARGEST:
         return
     for edit in change.edits:
-        for side in filter(None, (edit.added, edit.removed)):
-            lines = {edit.lines[at].sign.encode() + edit.lines[at].key for at in side}
-            if not edit.is_minor and lines <= signs.get(edit.file.path, set()):
-                yield edit
-                break
+        known = signs.get(edit.file.path, set())
+        added, removed = (
+            {edit.lines[at].key for at in side} for side in (edit.added, edit.removed)
+        )
+        # Code that was moved to another file has lost its context here, and gained nothing.
+        lost = added or {line.key for line in (*edit.before[-1:], *edit.after[:1])}
+        sides = [{b"+" + key for key in lost if WORD.search(key)}, {b"-" + key for key in removed}]
+        if not edit.is_minor and any(side and side <= known for side in sides):
+            yield edit
 
 
 def _named(sides: Sides, reverts: Reverts, backports: Collection[str]) -> Iterator[tuple[str, str]]:
