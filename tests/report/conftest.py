@@ -11,16 +11,25 @@ def browser_name():
     return "Chromium"
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 # Playwright runs an event loop while it lives, so it must end before other packages' tests.
 @pytest.fixture(scope="module")
-def browser(browser_name):
+def browser(browser_name, downloads):
     finder = find_firefox if browser_name == "Firefox" else find_chromium
     path = required(finder(), browser_name)
     with sync_playwright() as playwright:
         if browser_name == "Firefox":  # This channel drives a stock Firefox.
-            yield playwright.firefox.launch(executable_path=path, channel="moz-firefox")
+            yield playwright.firefox.launch(
+                executable_path=path, channel="moz-firefox", downloads_path=downloads
+            )
         else:
-            yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+            yield playwright.chromium.launch(
+                executable_path=path, args=CHROMIUM_FLAGS, downloads_path=downloads
+            )
 
 
 @pytest.fixture

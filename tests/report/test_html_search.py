@@ -31,6 +31,7 @@ def test_a_sha_is_found_whatever_the_view_and_filters(shas, open_report):
     sha = shas[FEATURE]
     for text in (sha, f" {sha[:7].upper()} ", f"https://github.com/acme/shop/commit/{sha}"):
         assert search(page, text) == [FEATURE], text
+    expect(page.locator("#list-title")).to_have_text("Found by sha 1")
 
 
 def test_ids_match_whole_and_letters_in_any_form(repo, open_report):

@@ -30,17 +30,27 @@ def write_note(page, text):
     press(page, "Enter")
 
 
-def download(page, path, name=""):
-    page.click("#open-verdicts")
-    page.fill("#reviewer", name)
-    with page.expect_download() as started:
+@pytest.fixture
+def download(downloads):
+    """Click for the verdict file, and wait for it on disk: Firefox may not announce it."""
+
+    def download(page, name=""):
+        earlier = set(downloads.iterdir())
+        page.click("#open-verdicts")
+        page.fill("#reviewer", name)
         page.click("#download")
-    started.value.save_as(path)
-    press(page, "Escape")
-    return path
+        for _ in range(300):
+            page.wait_for_timeout(100)
+            new = set(downloads.iterdir()) - earlier
+            if [path.suffix for path in new] in ([""], [".csv"]) and min(new).stat().st_size:
+                press(page, "Escape")
+                return min(new)
+        pytest.fail("Nothing was downloaded")
+
+    return download
 
 
-def test_keyboard_triage_survives_a_reload_and_imports(shas, open_report, run, tmp_path):
+def test_keyboard_triage_survives_a_reload_and_imports(shas, open_report, run, download, tmp_path):
     page = open_report()
     press(page, "j Enter")
     page.select_option("#call-cwe", "CWE-79")
@@ -55,7 +65,7 @@ def test_keyboard_triage_survives_a_reload_and_imports(shas, open_report, run, t
     page.reload()
     expect(page.locator("#chips")).to_have_text("1 rejected hidden")
     assert subjects(page) == [XSS, DOUBTFUL]
-    file = download(page, tmp_path / "verdicts.csv", "@grace")
+    file = download(page, "@grace")
     assert "2 new verdicts" in run("verdict", "--import", file).stdout
     assert {v.sha: (v.decision, v.cwe, v.note, v.by) for v in list_verdicts()} == {
         shas[XSS]: ("confirm", "CWE-79", '=1+1, "just" écrit', "@grace"),
@@ -88,7 +98,7 @@ def test_typing_and_browser_shortcuts_decide_nothing(shas, open_report):
     expect(page.locator("#verdict-count")).to_be_empty()
 
 
-def test_a_call_in_the_page_overrules_an_exported_one(shas, open_report, run, tmp_path):
+def test_a_call_in_the_page_overrules_an_exported_one(shas, open_report, run, download):
     run("verdict", shas[BUG], "confirm", "--cwe", "9999", "--by", "Lin", "--note", "Reachable")
     page = open_report(before_load="Date.now = () => 1e12")
     assert subjects(page)[0] == BUG
@@ -96,7 +106,7 @@ def test_a_call_in_the_page_overrules_an_exported_one(shas, open_report, run, tm
     expect(view.locator("#standing")).to_contain_text("Confirmed as CWE-9999 by Lin")
     expect(view.locator("#call-cwe")).to_have_value("CWE-9999")
     press(page, "r Escape")
-    run("verdict", "--import", download(page, tmp_path / "verdicts.csv"))
+    run("verdict", "--import", download(page))
     assert [(v.decision, v.note) for v in list_verdicts()] == [("reject", "Reachable")]
 
 
@@ -118,11 +128,11 @@ def test_two_tabs_share_their_verdicts(shas, open_report):
         expect(tab.locator("#verdict-count")).to_have_text("2")
 
 
-def test_without_storage_it_warns_and_still_downloads(shas, open_report, tmp_path):
+def test_without_storage_it_warns_and_still_downloads(shas, open_report, download):
     page = open_report(before_load=NO_STORAGE)
     press(page, "j c")
     expect(page.locator("#toast")).to_contain_text("cannot store")
-    assert shas[XSS] in download(page, tmp_path / "verdicts.csv").read_text()
+    assert shas[XSS] in download(page).read_text()
 
 
 def calls():
@@ -130,14 +140,14 @@ def calls():
 
 
 @pytest.mark.parametrize("keys", ["r u c", "j k c", "Escape c", "c u j k c"])
-def test_a_note_and_a_cwe_wait_for_the_verdict(shas, open_report, run, tmp_path, keys):
+def test_a_note_and_a_cwe_wait_for_the_verdict(shas, open_report, run, download, keys):
     page = open_report()
     press(page, "j")
     write_note(page, "No login needed")
     page.select_option("#call-cwe", "CWE-416")
     press(page, keys)
     page.goto(page.url.partition("#")[0])
-    run("verdict", "--import", download(page, tmp_path / "verdicts.csv"))
+    run("verdict", "--import", download(page))
     assert calls() == {shas[XSS]: ("confirm", "CWE-416", "No login needed")}
 
 
@@ -167,7 +177,7 @@ def test_keys_are_shortcuts_even_where_a_drop_down_list_has_focus(shas, open_rep
 
 
 @pytest.mark.parametrize("hears", [True, False], ids=["told", "untold"])
-def test_another_tabs_later_call_stands(shas, open_report, run, tmp_path, hears):
+def test_another_tabs_later_call_stands(shas, open_report, run, download, hears):
     deaf = "addEventListener('storage', (event) => event.stopImmediatePropagation())"
     page = open_report(before_load="" if hears else deaf)
     other = second_tab(page)
@@ -182,14 +192,16 @@ def test_another_tabs_later_call_stands(shas, open_report, run, tmp_path, hears)
     note = "Unreachable!" if hears else "Unreachable"
     expect(page.locator("#call-note")).to_have_value(note)
     press(page, "Enter u Escape")
-    run("verdict", "--import", download(page, tmp_path / "verdicts.csv"))
+    run("verdict", "--import", download(page))
     assert calls() == {shas[XSS]: ("reject", None, note)}
 
 
-def test_a_verdict_undone_on_the_command_line_does_not_return(shas, open_report, run, tmp_path):
+def test_a_verdict_undone_on_the_command_line_does_not_return(
+    shas, open_report, run, download, tmp_path
+):
     page = open_report()
     press(page, "j c")
-    run("verdict", "--import", download(page, tmp_path / "verdicts.csv"))
+    run("verdict", "--import", download(page))
     run("verdict", shas[XSS], "undo")
     run("export", "-o", tmp_path / "report.html")
     page.reload()
@@ -200,7 +212,7 @@ def test_a_verdict_undone_on_the_command_line_does_not_return(shas, open_report,
     expect(page.locator("#verdict-count")).to_have_text("1")
 
 
-def test_verdicts_that_the_first_release_stored_are_found(shas, open_report, run, tmp_path):
+def test_verdicts_that_the_first_release_stored_are_found(shas, open_report, run, download):
     stored = {
         f"commit-miner:verdict:{shas[XSS]}": {
             "decision": "confirm",
@@ -210,10 +222,12 @@ def test_verdicts_that_the_first_release_stored_are_found(shas, open_report, run
         },
         "commit-miner:reviewer": "Grace",
     }
-    items = json.dumps({key: json.dumps(value) for key, value in stored.items()})
-    page = open_report(before_load=f"Object.assign(localStorage, {items})")
+    page = open_report()
+    for key, value in stored.items():
+        page.evaluate("(item) => localStorage.setItem(...item)", [key, json.dumps(value)])
+    page.reload()
     expect(page.locator("#reviewer")).to_have_value("Grace")
-    run("verdict", "--import", download(page, tmp_path / "verdicts.csv"))
+    run("verdict", "--import", download(page))
     assert calls() == {shas[XSS]: ("confirm", "CWE-79", "Seen")}
     assert list_verdicts()[0].at == "2026-01-02T03:04:05Z"
 

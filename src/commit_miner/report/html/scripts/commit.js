@@ -84,7 +84,14 @@ async function renderBody(commit) {
   const [scores, changes] = [h("div.findings"), h("div.changes")];
   const body = byId("commit-body");
   body.replaceChildren(
-    h("div.story", null, headingFor(commit), noticesFor(commit), messageOf(commit), explanationOf(commit)),
+    h(
+      "div.story",
+      null,
+      headingFor(commit),
+      noticesFor(commit),
+      messageOf(commit),
+      explanationOf(commit),
+    ),
     h("div.rail", null, verdictForm(commit), scores),
     changes,
   );

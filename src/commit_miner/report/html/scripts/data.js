@@ -55,7 +55,3 @@ export async function diffOf(commit) {
   const [block] = blocksOf("diffs", `[data-commits~="${commit.position}"]`);
   return block ? (await unpack(block).json())[commit.position] : null;
 }
-
-export function diffCount() {
-  return blocksOf("diffs").flatMap((block) => block.dataset.commits.split(" ")).length;
-}

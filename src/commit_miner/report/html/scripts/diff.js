@@ -23,7 +23,12 @@ export function diffView(commit, { files }, diff) {
   const holder = h("div");
   redraw = () => fill(holder, diff?.sections.length > 0 && sectionList(commit, diff.sections));
   redraw();
-  return [files.length > 0 && fileList(files), absence(commit, files, diff), holder, remarkList(diff)];
+  return [
+    files.length > 0 && fileList(files),
+    absence(commit, files, diff),
+    holder,
+    remarkList(diff),
+  ];
 }
 
 function setLayout(layout) {

@@ -20,7 +20,7 @@ export function renderList() {
   const shown = listed.slice(start, start + PAGE_SIZE);
   fill(
     byId("list-title"),
-    views.get(state.view).title,
+    results.isBySha ? "Found by sha" : views.get(state.view).title,
     " ",
     h("span.count", null, number(listed.length)),
   );
@@ -158,7 +158,8 @@ function caveats() {
 }
 
 function nothingListed() {
-  const blank = (title, advice) => h("li.blank", null, icon("search"), h("strong", null, title), advice);
+  const blank = (title, advice) =>
+    h("li.blank", null, icon("search"), h("strong", null, title), advice);
   const { length } = results.matching;
   if (!isFiltered()) {
     return blank("No commits here", state.view !== "all" && "A lower threshold may find some.");

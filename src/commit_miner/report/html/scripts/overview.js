@@ -1,5 +1,5 @@
 // The top of the page: what was scanned, what is missing from it, and the headline counts.
-import { commits, diffCount, scan, sources, version } from "./data.js";
+import { commits, scan, sources, version } from "./data.js";
 import { byId, fill, h, icon } from "./dom.js";
 import { command, notice, outsideLink, stateLink } from "./parts.js";
 import { firstTime, lastTime, periods } from "./periods.js";
@@ -127,7 +127,6 @@ function scanFacts() {
     ...scan.usage,
     "Metadata only": number(commits.filter(({ coverage }) => coverage === "metadata").length),
     Failed: number(scan.statuses.failed ?? 0),
-    "Diffs included": number(diffCount()),
     "commit-miner": version,
   };
 }

@@ -44,7 +44,7 @@ export function runQuery() {
   found.copies = isFolded ? foldTwins(sorted) : new Map();
   found.listed = [...named].concat(isFolded ? [...found.copies.keys()] : sorted);
   for (const list of [found.matching, found.anyDate, found.anyCategory]) list.push(...named);
-  Object.assign(results, found);
+  Object.assign(results, found, { isBySha: named.size > 0 });
 }
 
 /** By the model's label, or by the CWE that a person gave it. */

@@ -57,9 +57,10 @@ function scoreLine({ id, group, label, cwe, meaning, score, isLabel }, commit) {
   const cutoff = state.threshold === "" ? cutoffs[commit.scorer][id] : Number(state.threshold);
   const tone =
     { security_fix: "security", bug_fix: "bug" }[id] ?? { security: group, bug: group }[group];
+  const proviso = score >= cutoff && !isLabel && cwe ? ", in a sure security fix" : "";
   return h(
     `div.score-line.${isLabel ? `reached.${tone ?? "change"}` : "other"}`,
-    { title: `${meaning}; counts from ${percent(cutoff)}` },
+    { title: `${meaning}; counts from ${percent(cutoff)}${proviso}` },
     h("span.name", null, cwe ? cweLink(cwe) : label),
     h("span.size", null, percent(score)),
     h("span.meter.marked", { "--share": score, "--mark": cutoff }),

@@ -20,7 +20,9 @@ const option = (value, text) => h("option", { value }, text);
 /** Those that the engine judges, and the CWEs that people gave. */
 export function renderCategories() {
   const given = new Set(commits.map(verdictColumn));
-  const known = categories.filter(({ id }, column) => scan.judged.includes(id) || given.has(column));
+  const known = categories.filter(
+    ({ id }, column) => scan.judged.includes(id) || given.has(column),
+  );
   if (known.length + 1 === byId("category").options.length) return;
   const groups = Object.entries(GROUPS).map(([name, label]) => {
     const members = known.filter(({ group }) => group === name);
@@ -57,7 +59,10 @@ export function setUpSidebar() {
     scrollTo(0, 0);
   };
   byId("scrim").onclick = () => showSidebar(false);
-  addEventListener("keydown", ({ key }) => key === "Escape" && narrow.matches && showSidebar(false));
+  addEventListener(
+    "keydown",
+    ({ key }) => key === "Escape" && narrow.matches && showSidebar(false),
+  );
   narrow.onchange = () => showSidebar(!narrow.matches);
   showSidebar(!narrow.matches);
 }
