@@ -1,7 +1,13 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.report.programs import CHROMIUM_FLAGS, find_chromium, find_firefox, required
+from tests.report.programs import (
+    CHROMIUM_FLAGS,
+    FIREFOX_PREFERENCES,
+    find_chromium,
+    find_firefox,
+    required,
+)
 from tests.report.samples import SCRIPT, build_project
 from tests.scripted import scripted_scan
 
@@ -24,7 +30,10 @@ def browser(browser_name, downloads):
     with sync_playwright() as playwright:
         if browser_name == "Firefox":  # This channel drives a stock Firefox.
             yield playwright.firefox.launch(
-                executable_path=path, channel="moz-firefox", downloads_path=downloads
+                executable_path=path,
+                channel="moz-firefox",
+                downloads_path=downloads,
+                firefox_user_prefs=FIREFOX_PREFERENCES,
             )
         else:
             yield playwright.chromium.launch(

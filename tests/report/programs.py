@@ -7,6 +7,8 @@ import pytest
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+# Users have this default, which gives each file storage of its own. Automation turns it off.
+FIREFOX_PREFERENCES = {"security.fileuri.strict_origin_policy": True}
 
 
 def find_chromium():
