@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from commit_miner.report.cards import explanation, notes
 from commit_miner.report.sources import short_names
-from commit_miner.report.text import clean, count, shipped
+from commit_miner.report.text import clean, count, fate, shipped
 from commit_miner.review import labels
 from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import is_flagged, rank
@@ -138,18 +138,17 @@ class _Report:
 
     def _item(self, review: Review) -> str:
         is_fleet, has_advisories = bool(self.scan.members), bool(self.scan.options.advisories)
-        # Headings give the release, except in a fleet.
-        brief = replace(
-            review,
-            released_in=review.released_in if is_fleet else None,
-            also_in=tuple(self.names.get(source, source) for source in review.also_in),
-            saved_as=(review.labels, review.type),
-        )
+        shipping = shipped(review, has_advisories=has_advisories)
+        if review.released_in and not is_fleet:
+            del shipping[0]  # The heading gives the release.
+        if review.also_in:
+            also_in = tuple(self.names[source] for source in review.also_in)
+            review = replace(review, also_in=also_in, saved_as=(review.labels, review.type))
         remarks = [
             *_findings(review),
             *([f"in {inert(self.names[review.source])}"] if is_fleet else []),
-            *map(inert, shipped(brief, has_advisories=has_advisories)),
-            *(f"**{inert(note.strip())}**" for note in notes(brief)),
+            *map(inert, shipping),
+            *(f"**{inert(note.strip())}**" for note in notes(review)),
         ]
         subject = with_code_spans(review.headline.strip())
         line = " · ".join([f"- {self._link(review)} {subject}", *remarks])
@@ -195,7 +194,8 @@ def _code(text: str) -> str:
 
 def _is_chore(review: Review) -> bool:
     """Whether it may be folded away. What a reader must know of never is."""
-    if review.type == labels.BUG_FIX or review.advisories or notes(replace(review, also_in=())):
+    news = (review.advisories, review.verdict, review.warnings, fate(review))
+    if review.type == labels.BUG_FIX or any(news):
         return False
     return review.type in _CHORES or bool(_VERSION_BUMP.fullmatch(review.subject))
 

@@ -1,5 +1,6 @@
 """A commit's diff as sections that are safe to store and show."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from commit_miner.history.records import Change, Content
 from commit_miner.redact import mask, mask_repeated
 from commit_miner.review.records import FileSummary, Review, Section
 
+_CUT = re.compile(r"@@ -\d+ \+\d+ @@")
 _NOT_TEXT = {
     "binary": "A binary file.",
     "symlink": "A symbolic link.",
@@ -25,7 +27,7 @@ class Diff(NamedTuple):
     sections: list[Section]
     remarks: list[tuple[str, str]]
     """A path, and what its sections do not show."""
-    is_from_repository: bool = True
+    is_whole: bool = True
     """If not, it has only what the engine read."""
 
 
@@ -57,7 +59,15 @@ def saved_diff(review: Review, rules: PathRules, evidence: Sequence[Section]) ->
         for file in review.files
         if file.path not in shown
     ]
-    return Diff(list(_without_overlap(evidence)), remarks, is_from_repository=False)
+    return Diff(list(_without_overlap(evidence)), remarks, is_whole=covers(evidence, review))
+
+
+def covers(evidence: Sequence[Section], review: Review) -> bool:
+    """Whether scored sections hold each changed line once, and no file needs a remark."""
+    sizes = [0 if file.left_out else file.added + file.removed for file in review.files]
+    saved = sum(section.text.count("\n+") + section.text.count("\n-") for section in evidence)
+    is_scored = any(section.scores for section in evidence)
+    return is_scored and all(sizes) and saved == sum(sizes) and all(s.path for s in evidence)
 
 
 def _remark(file: FileChange, rules: PathRules) -> str:
@@ -109,8 +119,8 @@ def _without_overlap(evidence: Sequence[Section]) -> Iterator[Section]:
     """Where an engine cut a hunk, each piece starts with the last lines of the one before."""
     previous = Section("", "")
     for section in evidence:
-        hunks, text = list(section.hunks()), section.text
-        if hunks and section.path == previous.path:
+        text = section.text
+        if section.path == previous.path and _CUT.match(text) and (hunks := list(section.hunks())):
             seen = {line for hunk in previous.hunks() for line in hunk.lines()}
             lines = list(hunks[0].lines())
             start = next((at for at, line in enumerate(lines) if line not in seen), 0)

@@ -2,16 +2,16 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, islice, zip_longest
+from itertools import groupby, islice
 from typing import Self
 
 from commit_miner.errors import MinerError
-from commit_miner.history import Repository, Source, read_commits
+from commit_miner.history import Commit, Source, read_commits
 from commit_miner.history.clones import Clone
 from commit_miner.history.sources import commit_url
-from commit_miner.review.evidence import Diff, diff_of, saved_diff
+from commit_miner.review.evidence import Diff, covers, diff_of, saved_diff
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import TYPES
 from commit_miner.review.ranking import rank, security_order
@@ -157,22 +157,22 @@ class SavedScan:
     def evidence(self, review: Review) -> list[Section] | None:
         """The sections of its diff, with any scores; None if it is unsaved and cannot be read."""
         diff = next(self.diffs([review]))
-        return diff.sections if diff.sections or diff.is_from_repository else None
+        return diff.sections if diff.sections or diff.is_whole else None
 
     def diffs(self, reviews: Iterable[Review]) -> Iterator[Diff]:
-        """Each commit's diff from its repository; failing that, what was saved of it."""
-        rules, first_parent = self.options.rules, self.options.whole_merges
+        """Each commit's diff: as saved if that is all of it, else from its repository if it can."""
+        rules = self.options.rules
         for source, group in groupby(reviews, key=lambda review: review.source):
-            wanted, repository = list(group), self._repository(source)
-            shas = [review.sha for review in wanted]
-            found = read_commits(repository, shas, first_parent=first_parent) if repository else ()
-            for review, commit in zip_longest(wanted, found):
-                saved = self.saved_evidence(review) or []
+            saved = [(review, self.saved_evidence(review) or []) for review in group]
+            unsaved = [review.sha for review, evidence in saved if not covers(evidence, review)]
+            commits = self._commits(source, unsaved)
+            for review, evidence in saved:
+                commit = None if covers(evidence, review) else next(commits, None)
                 # A commit that was whole when it was scanned may have lost content since.
-                if commit and not (commit.problem and (saved or not commit.files)):
-                    yield diff_of(commit, rules, saved)
+                if commit and not (commit.problem and (evidence or not commit.files)):
+                    yield diff_of(commit, rules, evidence)
                 else:
-                    yield saved_diff(review, rules, saved)
+                    yield saved_diff(review, rules, evidence)
 
     def undone_verdicts(self) -> dict[str, list[str]]:
         """By sha, the time of each verdict that was taken back."""
@@ -201,11 +201,13 @@ class SavedScan:
             yield entry
         self._totals[threshold] = counts
 
-    def _repository(self, source: str) -> Repository | None:
+    def _commits(self, source: str, shas: Sequence[str]) -> Iterator[Commit]:
+        """None at all if the repository is gone."""
         try:
-            return Source.parse(source).open(self._database.clones, refresh=False)
+            repository = Source.parse(source).open(self._database.clones, refresh=False)
         except MinerError:
-            return None
+            return
+        yield from read_commits(repository, shas, first_parent=self.options.whole_merges)
 
     @cached_property
     def _web_urls(self) -> dict[str, str | None]:

@@ -73,7 +73,7 @@ def _groups(diffs: Iterable[tuple[int, Diff]]) -> Iterator[dict[int, bytes]]:
             "sections": kept,
             "omitted": len(diff.sections) - len(kept),
             "remarks": diff.remarks,
-            "isFromRepository": diff.is_from_repository,
+            "isWhole": diff.is_whole,
         }
         group[position] = b'"%d":%s' % (position, orjson.dumps(data, default=dict))
         if (size := size + len(group[position])) >= _BYTES_PER_BLOCK:

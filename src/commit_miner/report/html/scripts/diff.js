@@ -88,7 +88,7 @@ function absence(commit, files, diff) {
   }
   const hasPart = diff.sections.length > 0;
   return [
-    !diff.isFromRepository &&
+    !diff.isWhole &&
       lacking(
         "The repository could not give this diff when the report was exported",
         hasPart ? ", so this is what the engine read of it." : ", and the scan did not save it.",
