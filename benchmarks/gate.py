@@ -22,16 +22,21 @@ def lacks_the_fix(history: History) -> bool:
     return any(finding.is_lacking for finding in findings if finding.sha in flagged)
 
 
-def main(count: int = 1000, first: int = 0) -> None:
-    for is_vulnerable, errors in ((True, "vulnerable branches passed"), (False, "false alarms")):
-        wrong = 0
-        for seed in range(first, first + count):
-            with tempfile.TemporaryDirectory() as folder:
-                history = History(Path(folder, "repo"), seed, is_vulnerable=is_vulnerable)
-                if lacks_the_fix(history) != is_vulnerable:
-                    wrong += 1
-                    print(f"  seed {seed}, {history.story}: {', '.join(history.steps)}", flush=True)
-        print(f"{wrong} {errors} in {count:,}")
+def count_errors(seeds: range, *, is_vulnerable: bool) -> int:
+    errors = 0
+    for seed in seeds:
+        with tempfile.TemporaryDirectory() as folder:
+            history = History(Path(folder, "repo"), seed, is_vulnerable=is_vulnerable)
+            if lacks_the_fix(history) != is_vulnerable:
+                errors += 1
+                print(f"  seed {seed}, {history.story}: {', '.join(history.steps)}", flush=True)
+    return errors
+
+
+def main(count: int = 1000, first: int = 5000) -> None:
+    seeds = range(first, first + count)
+    print(f"{count_errors(seeds, is_vulnerable=True)} of {count:,} vulnerable branches passed")
+    print(f"{count_errors(seeds, is_vulnerable=False)} of {count:,} others raised a false alarm")
 
 
 if __name__ == "__main__":

@@ -77,7 +77,7 @@ class Change:
 
     def __init__(self, commit: Commit, objects: Objects) -> None:
         self.commit = commit
-        self._result = objects.tree(commit.sha)
+        self._result = objects.tree(commit.sha, is_passing=True)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -90,7 +90,8 @@ class Change:
     ) -> Presence:
         """Code that is not in its usual file is searched for in the whole tree.
 
-        With `copies`, so is code that is fixed there, since a copy elsewhere may not be.
+        With `copies`, so is code that is fixed there, since a copy elsewhere may not be, and
+        more care is taken over lookalikes and before code is called absent.
         `path_of` may say what the tree calls one of the commit's paths.
         """
         hunks = [self.evidence(edit, tree, copies=copies, path_of=path_of) for edit in self.edits]
@@ -110,8 +111,12 @@ class Change:
         if file.change == "deleted" and not homes:
             return Evidence("fixed", file.path, edit=edit)
         seen = locator.locate(tree, homes)
+        while copies and seen and locator.rule_out(seen):
+            seen = locator.locate(tree, homes)
         if seen and seen.reading == "made" and copies and (copy := locator.flawed_copy(tree)):
-            return Evidence("flawed", file.path, copy.path, copy.line, edit=edit, is_copy=True)
+            return Evidence(
+                _STATES[copy.reading], file.path, copy.path, copy.line, edit=edit, is_copy=True
+            )
         is_at_home = seen is not None and seen.path in homes
         if unreadable := [home for home in homes if not is_at_home and tree.text(home) is None]:
             return Evidence("unsure", file.path, unreadable[0], edit=edit)
@@ -122,7 +127,7 @@ class Change:
             return Evidence("unsure" if homes else "flawed", file.path, edit=edit)
         unread = (path for path in tree.unsearched(file.path) if path not in self._result.files)
         trace = locator.function_in(tree, homes) or next(unread, None)
-        trace = trace or (locator.old_lines_in(tree) if copies else None)
+        trace = trace or (locator.remains_in(tree) if copies else None)
         return Evidence("unsure" if trace else "absent", file.path, trace, edit=edit)
 
     @cached_property

@@ -55,7 +55,7 @@ class Edit:
     @cached_property
     def essential(self) -> list[int]:
         """The indexes in `lines` of the changes that matter: code, or failing that, all."""
-        return self._code or list(range(len(self.before), self._end))
+        return self._code or list(self.span)
 
     @property
     def is_minor(self) -> bool:
@@ -96,13 +96,14 @@ class Edit:
             (side, joined([self.lines[at].key for at in side]))
             for side in sides
             if sum(self.weights[at] for at in side) >= 2
-            if (is_enclosed and side[0] < len(self.before) and side[-1] >= self._end)
+            if (is_enclosed and side[0] < len(self.before) and side[-1] >= self.span.stop)
             or len(side) == len(self.lines)
         ]
 
     @property
-    def _end(self) -> int:
-        return len(self.before) + len(self.changed)
+    def span(self) -> range:
+        """The indexes in `lines` of its own changes."""
+        return range(len(self.before), len(self.before) + len(self.changed))
 
     @cached_property
     def search_keys(self) -> set[bytes]:

@@ -55,12 +55,13 @@ class Locator:
         self._result = result
         self._sightings: dict[tuple[str, str], Sighting | None] = {}
         self._moved_to = ""
+        self._ruled_out: set[bytes] = set()
 
     def locate(self, tree: Tree, homes: Sequence[str]) -> Sighting | None:
         """Look in `homes`, the files that should have the code, and then everywhere."""
         best = _best(self._sightings_in(tree, homes))
         for paths in self._candidates(tree, homes, best):
-            others = self._sightings_in(tree, (path for path in paths if path not in homes))
+            others = self._sightings_in(tree, (p for p in paths if self._may_be_in(tree, p, homes)))
             clear = [seen for seen in others if seen.is_clear]
             best = _best([*filter(None, [best]), *clear])
             if best in clear:
@@ -71,32 +72,60 @@ class Locator:
             return best._replace(reading="unclear")
         return best
 
+    def rule_out(self, seen: Sighting) -> bool:
+        """Whether it is in a lookalike function that upstream has in some other file.
+
+        If so, that function is ignored from now on. This searches upstream's tree, so it is slow.
+        """
+        if seen.is_namesake or not seen.function or not self._function:
+            return False
+        for path, _ in self._result.search([seen.function], self.edit.file.path):
+            text = self._result.text(path)
+            spans = text.spans_of(seen.function) if text else ()
+            if text and any(aligned_places(self.edit, text, span) for span in spans):
+                self._ruled_out.add(seen.function)
+                self._sightings.clear()
+                return True
+        return False
+
     def flawed_copy(self, tree: Tree) -> Sighting | None:
-        """A copy of the code without the fix, unless upstream left as many unfixed itself."""
-        found = self._copies(tree, self._result)
-        return found[0] if found and len(found) > len(self._copies(self._result, tree)) else None
+        """A copy of the code without the fix, unless upstream left it unfixed itself."""
+        if not (found := self._copies(tree, self._result)):
+            return None
+        left = [seen.function for seen in self._copies(self._result, tree)]
+        found = [seen for seen in found if not seen.function or seen.function not in left]
+        # One that upstream has and the tree lacks may be there under another name.
+        lost = sum(not name or not tree.search([name], self.edit.file.path) for name in left)
+        found.sort(key=lambda seen: bool(seen.is_namesake and seen.function))
+        is_own = bool(found and found[-1].is_namesake and found[-1].function)
+        return found[-1] if is_own or len(found) > lost else None
 
     def _copies(self, tree: Tree, other: Tree) -> list[Sighting]:
         """The flawed lookalikes in files or functions that the other tree does not have."""
         found = []
-        for path in self._search(tree, least=0.4):
+        for path in self._search(tree, least=0.35):
             if tree.files[path] == other.files.get(path) or not (text := tree.text(path)):
                 continue
             spans = text.functions_beyond(theirs) if (theirs := other.text(path)) else [None]
             places = (place for span in spans for place in aligned_places(self.edit, text, span))
-            seen = (self._sight(path, [p]) for p in places if p.score >= 1.3 and p.share >= 0.4)
+            seen = (self._sight(path, [p]) for p in places if p.score >= 1.3 and p.share >= 0.3)
             found += [one for one in seen if one and self._is_flawed_copy(one)]
         return found
 
-    def old_lines_in(self, tree: Tree) -> str | None:
-        """A file that has all the lines which the edit removes, though little else of it."""
+    def remains_in(self, tree: Tree) -> str | None:
+        """A function of the tree's own that has a few of the edit's lines: too few to be sure."""
         removed = self.edit.removed
-        if any(self.edit.weights[at] == 1 for at in removed):
-            for seen in self._sightings_in(tree, self._search(tree)):
-                kept = sum(line.sign == "-" for line in seen.differing)
-                if kept == len(removed) and seen.function:
-                    return seen.path
+        is_telling = any(self.edit.weights[at] == 1 for at in removed)
+        for seen in self._sightings_in(tree, self._search(tree)):
+            is_kept = sum(line.sign == "-" for line in seen.differing) == len(removed)
+            is_read = seen.reading in ("made", "unmade")
+            is_like = (is_telling and (is_kept or is_read)) or (is_read and seen.score >= 2)
+            if is_like and seen.function and not self._is_upstreams(seen.function):
+                return seen.path
         return None
+
+    def _is_upstreams(self, function: bytes) -> bool:
+        return bool(self._result.search([function], self.edit.file.path))
 
     def function_in(self, tree: Tree, homes: Sequence[str]) -> str | None:
         """A file that defines the edit's function, whatever its lines have become."""
@@ -131,6 +160,13 @@ class Locator:
     def _floor(self, best: Place) -> float:
         return self._rank(best) - (_CLOSE if best.function == self._function else _CLOSE_ELSEWHERE)
 
+    def _may_be_in(self, tree: Tree, path: str, homes: Sequence[str]) -> bool:
+        """In a file that upstream has too, only a copy of its function can be the code."""
+        if path in homes or tree.files[path] != self._result.files.get(path):
+            return path not in homes
+        text = tree.text(path) if self._function else None
+        return text is not None and self._function in text.content
+
     def _candidates(
         self, tree: Tree, homes: Sequence[str], at_home: Sighting | None
     ) -> Iterator[list[str]]:
@@ -150,8 +186,12 @@ class Locator:
         return [path for path, held in found if held >= max(min(2, len(keys)), least * len(keys))]
 
     def _is_flawed_copy(self, seen: Sighting) -> bool:
-        least = 0.9 if not seen.function else 0.4 if seen.is_namesake else 0.55
-        return seen.reading == "unmade" and seen.rank >= 2.5 and seen.share >= least
+        if seen.function and seen.is_namesake:
+            return seen.reading == "unmade" or (
+                seen.reading == "unclear" and bool(self.edit.removed)
+            )
+        least = 0.55 if seen.function else 0.9
+        return seen.reading == "unmade" and seen.score >= 2.5 and seen.share >= least
 
     def _sightings_in(self, tree: Tree, paths: Iterable[str]) -> list[Sighting]:
         keys = [(path, tree.files[path]) for path in paths]
@@ -177,8 +217,8 @@ class Locator:
 
     def _is_twin(self, place: Place, path: str) -> bool:
         """Whether it is some other code of upstream's that looks like the edit's."""
-        if (own := self._own) is None:
-            return False
+        if (own := self._own) is None or place.function in self._ruled_out:
+            return own is not None
         beside = self._result.text(path) if path != self.edit.file.path else None
         if place.function and place.function != own.function:
             texts = filter(None, (own.text, beside))
@@ -187,7 +227,9 @@ class Locator:
         if beside and path in self._changed and beside.spans_of(place.function):
             return True  # That function has edits of its own, or needed none.
         # Names cannot tell the two apart, so their wider surroundings must.
-        rivals = self._exact_twins if place.is_exact else self._twins
+        rivals = []
+        if self._repeated_context > place.context - 1:
+            rivals = self._exact_twins if place.is_exact else self._twins
         # Code is often copied to its new file some commits before the old one is deleted.
         if beside and not (place.function and place.is_exact and read_place(place) == "unmade"):
             rivals = [*rivals, *aligned_places(self.edit, beside)]
@@ -209,6 +251,15 @@ class Locator:
             return None
         places = exact_places(self.edit, text) or aligned_places(self.edit, text)
         return min(places, key=lambda p: abs(p.line - self.edit.changed[0].number), default=None)
+
+    @cached_property
+    def _repeated_context(self) -> float:
+        """The most context that a second place in upstream's file could have."""
+        assert self._own
+        edit, count = self.edit, self._own.text.count
+        lines = zip(edit.lines, edit.weights, strict=True)
+        around = [pair for at, pair in enumerate(lines) if at not in edit.span]
+        return sum(weight for line, weight in around if count(line.key) > (line.sign != "-"))
 
     @cached_property
     def _twins(self) -> list[Place]:

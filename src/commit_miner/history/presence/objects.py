@@ -46,9 +46,9 @@ class Objects(Blobs):
         with suppress(OSError), self._process:
             pass
 
-    def tree(self, sha: str) -> Tree:
+    def tree(self, sha: str, *, is_passing: bool = False) -> Tree:
         """The files of a commit, given its full id. Nothing is read until it is needed."""
-        return Tree(self, _Files(self, f"{sha}^{{tree}}"))
+        return Tree(self, _Files(self, f"{sha}^{{tree}}"), is_passing=is_passing)
 
     def read(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         waiting = iter(blobs)

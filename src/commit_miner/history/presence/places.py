@@ -21,7 +21,7 @@ class Place:
     @cached_property
     def context(self) -> float:
         """About how many telling lines around the edit were found."""
-        changed = range(len(self.edit.before), len(self.edit.lines) - len(self.edit.after))
+        changed = self.edit.span
         return sum(self._weights[at] for at in self.matched if at not in changed)
 
     @cached_property
@@ -48,7 +48,7 @@ class Place:
     @cached_property
     def bounds(self) -> tuple[int | None, int | None]:
         """The positions of the nearest lines found before and after the changed ones."""
-        start, end = len(self.edit.before), len(self.edit.lines) - len(self.edit.after)
+        start, end = self.edit.span.start, self.edit.span.stop
         return (
             max((to for at, to in self.matched.items() if at < start), default=None),
             min((to for at, to in self.matched.items() if at >= end), default=None),
@@ -78,7 +78,7 @@ class Place:
     @cached_property
     def drifted(self) -> list[Line]:
         """The lines of context next to the changed ones that were not found as they are."""
-        start, end = len(self.edit.before), len(self.edit.lines) - len(self.edit.after)
+        start, end = self.edit.span.start, self.edit.span.stop
         sides = range(start - 1, -1, -1), range(end, len(self.edit.lines))
         unfound = (at for side in sides for at in takewhile(lambda i: i not in self.matched, side))
         return [self.edit.lines[at] for at in unfound if self.edit.lines[at].sign == " "]

@@ -75,6 +75,10 @@ class Text:
             found.setdefault(self.functions[start], []).append(range(start, end))
         return found
 
+    def count(self, key: bytes) -> int:
+        """About how often a line is there. For a few lines, cheaper than `positions`."""
+        return self._joined.count(joined([key]))
+
     def occurrences(self, needle: bytes) -> Iterator[int]:
         """The positions at which some `joined` lines begin."""
         at, position, counted = -1, 0, 0

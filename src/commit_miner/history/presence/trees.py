@@ -12,7 +12,7 @@ from commit_miner.history.presence.index import LineIndex
 from commit_miner.history.presence.text import Text
 from commit_miner.history.roles import Role, role_of
 
-_LINES_CACHED = 100_000
+_LINES_CACHED = 150_000
 _MOST_CANDIDATES = 6
 _MOST_NAMESAKES = 20
 _LANGUAGES = {
@@ -37,8 +37,7 @@ class Blobs(ABC):
     """File contents by Git object id. Trees that share one share its caches."""
 
     def __init__(self) -> None:
-        self._texts: OrderedDict[str, Text] = OrderedDict()
-        self._lines = 0
+        self._kept, self._passing = _Texts(_LINES_CACHED), _Texts(_LINES_CACHED // 5)
         self.indexes: defaultdict[str, LineIndex] = defaultdict(lambda: LineIndex(self.read))
         """One for each language."""
 
@@ -49,23 +48,40 @@ class Blobs(ABC):
     def content(self, blob: str) -> bytes | None:
         return dict(self.read([blob])).get(blob)
 
-    def text(self, blob: str) -> Text | None:
-        if blob in self._texts:
-            self._texts.move_to_end(blob)
-            return self._texts[blob]
+    def text(self, blob: str, *, is_passing: bool = False) -> Text | None:
+        """A text that `is_passing` is wanted briefly, and pushes out none of the others."""
+        if text := self._kept.get(blob) or self._passing.get(blob):
+            return text
         if (content := self.content(blob)) is None:
             return None
-        while self._lines > _LINES_CACHED:
-            self._lines -= len(self._texts.popitem(last=False)[1].lines)
-        text = self._texts[blob] = Text(content)
-        self._lines += len(text.lines)
+        return (self._passing if is_passing else self._kept).add(blob, Text(content))
+
+
+class _Texts:
+    """The texts last used, up to a number of lines."""
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._texts: OrderedDict[str, Text] = OrderedDict()
+
+    def get(self, blob: str) -> Text | None:
+        if blob in self._texts:
+            self._texts.move_to_end(blob)
+        return self._texts.get(blob)
+
+    def add(self, blob: str, text: Text) -> Text:
+        while self._room < 0:
+            self._room += len(self._texts.popitem(last=False)[1].lines)
+        self._texts[blob] = text
+        self._room -= len(text.lines)
         return text
 
 
 class Tree:
     """The regular files of a commit, a folder or a tarball."""
 
-    def __init__(self, blobs: Blobs, files: Mapping[str, str]) -> None:
+    def __init__(self, blobs: Blobs, files: Mapping[str, str], *, is_passing: bool = False) -> None:
+        self._is_passing = is_passing
         self.blobs = blobs
         self.files = files
         """The object id of each path."""
@@ -74,7 +90,7 @@ class Tree:
     def text(self, path: str) -> Text | None:
         """None if there is no such file, or it is too large or cannot be read."""
         blob = self.files.get(path)
-        return self.blobs.text(blob) if blob else None
+        return self.blobs.text(blob, is_passing=self._is_passing) if blob else None
 
     def namesakes(self, path: str) -> list[str]:
         """The files whose paths end most like this one. None, if too many are equally like it."""

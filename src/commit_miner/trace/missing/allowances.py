@@ -15,6 +15,7 @@ from commit_miner.history.presence.reading import resemblance
 from commit_miner.history.presence.text import WORD
 
 _OPPOSITE = {"+": "-", "-": "+"}
+_LONGEST_REWRITE = 100
 _NEAR = 40
 _ALIKE = 0.5
 
@@ -61,12 +62,14 @@ class Rewrites:
             others = {key for key in hunk.found if key not in edit.indexes and WORD.search(key)}
             if not others and len(hunk.differing) == len(edit.essential):
                 continue
+            if len(others) + len(hunk.differing) > _LONGEST_REWRITE:
+                continue
             # Upstream must come to have each line that is there, and to lose each that is not.
             had = others | {line.key for line in hunk.differing if line.sign == "-"}
             lost = {line.key for line in hunk.differing if line.sign == "+"}
             if latest := self._head.text(edit.file.path):
-                had -= others & latest.positions.keys()
-                lost &= latest.positions.keys()
+                had -= {key for key in others if latest.count(key)}
+                lost = {key for key in lost if latest.count(key)}
             unexplained = self._unexplained[edit] = had | lost
             for key in unexplained:
                 for sign in (b"-",) if key in lost else (b"+", b"-") if key in others else (b"+",):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from commit_miner.history import FileChange
 from commit_miner.history.presence import Tree
@@ -10,8 +11,9 @@ from commit_miner.history.presence.locator import Locator
 from commit_miner.history.presence.places import Place
 from commit_miner.history.presence.reading import names_in, read_place
 from commit_miner.history.presence.text import Text
-from commit_miner.trace.missing.hunks import padded, patched
+from commit_miner.trace.missing.hunks import hunks_of, padded, patched
 
+_text = lru_cache(maxsize=4)(Text)
 _BRACKETS = ((b"{", b"}"), (b"(", b")"), (b"/*", b"*/"))
 
 
@@ -50,16 +52,18 @@ def is_balanced(before: bytes | None, after: bytes | None, file: FileChange) -> 
 
 
 def _apply(content: bytes, hunk: FileChange, result: Tree, loosely: bool) -> bytes | None:
-    text = Text(content)
+    exact = patched(padded(content), hunk)
+    made = exact and (exact[1:] if content.endswith(b"\n") or not content else exact[1:-1])
+    if made is not None and _is_beyond_doubt(content, hunk, result):
+        return made
+    text = _text(content)
     locators = [Locator(edit, result) for edit in edits_of(hunk)]
     places = [locator.places(text, hunk.path) for locator in locators]
     if places and all(found and read_place(found[0]) == "made" for found in places):
         return content
-    exact = patched(padded(content), hunk)
-    if exact is not None:
-        made = exact[1:] if content.endswith(b"\n") or not content else exact[1:-1]
+    if made is not None:
         # The same lines may stand in a lookalike function, while the right one has drifted.
-        after = Text(made)
+        after = _text(made)
         checks = (one.places(after, hunk.path) for one in locators)
         if not any(found and read_place(found[0]) == "unmade" for found in checks):
             return made
@@ -70,10 +74,17 @@ def _apply(content: bytes, hunk: FileChange, result: Tree, loosely: bool) -> byt
         if len(found) == 1 and read_place(found[0]) == "made":
             continue
         if len(found) == 1 and (lines := _make(found[0])) is not None:
-            text = Text(b"\n".join(lines))
+            text = _text(b"\n".join(lines))
         elif not locator.edit.is_comment:
             return None
     return text.content
+
+
+def _is_beyond_doubt(content: bytes, hunk: FileChange, result: Tree) -> bool:
+    """Whether the old lines are there once, the new ones are not, and upstream has no lookalike."""
+    (one,), text, theirs = hunks_of(hunk), padded(content), result.text(hunk.path)
+    is_unique = text.count(one.old) == 1 and one.new not in text
+    return is_unique and theirs is not None and one.old not in padded(theirs.content)
 
 
 def _make(place: Place) -> list[bytes] | None:

@@ -208,7 +208,7 @@ class _Comparison:
         tree = self._tip.tree
         path_of = self._tip.known_path if self._sides.copy else lambda _: None
         return {
-            commit.sha: Change(commit, self._fork).presence_in(tree, copies=False, path_of=path_of)
+            commit.sha: Change(commit, self._fork).presence_in(tree, path_of=path_of)
             for commit in read_commits(self._sides.fork, list(doubtful))
         }
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
+from functools import lru_cache
 
 from commit_miner.history import Commit, FileChange
 from commit_miner.history.code import SPACE, main_files
@@ -110,6 +111,7 @@ def with_headers(path: str, before: bytes, after: bytes, copied: Container[bytes
     return after
 
 
+@lru_cache(maxsize=8)
 def names_in(code: bytes) -> set[bytes]:
     """The identifiers outside comments and strings."""
     return set(_NAME.findall(_PROSE.sub(b"", code)))

@@ -9,7 +9,7 @@ from commit_miner.history.presence.text import TELLING
 
 _LARGEST_REPAIR = 60
 """Changed lines. A larger commit that rewrites a fix's lines is about something else."""
-_LARGEST_REPAIRED = 1000
+_LARGEST_REPAIRED = 300
 _DAYS, _DAYS_IF_A_FIX = 30, 730
 """How long after a commit a change to its lines is taken for a repair of it."""
 _SAYS_FIX = re.compile(r"\b(?:fix|bug|regress|crash|correct|repair|restor|br[eo]a?k)", re.I)

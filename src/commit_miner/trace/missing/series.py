@@ -56,6 +56,8 @@ class _Planner:
         self._series: dict[str, Patch] = {}
         self._read = lru_cache(maxsize=200)(self._read_one)
         self._trials = self._room = 0
+        self._unfit: set[str] = set()
+        """Prerequisites that failed once. Trying each again for every fix takes minutes."""
         self._prerequisites = Prerequisites(self._not_taken())
 
     def plan(self, wanted: Iterable[UpstreamCommit]) -> list[Patch]:
@@ -113,14 +115,15 @@ class _Planner:
         return patch
 
     def _take_prerequisite(self, sha: str, needed_by: str) -> bool:
-        if sha in self._series:
-            return True
+        if sha in self._series or sha in self._unfit:
+            return sha in self._series
         self._trials -= 1
+        if self._trials <= 0 or len(self._series) >= self._room:
+            return False
         size = sum(file.added + file.removed for file in main_files(self._read(sha)))
-        is_allowed = self._trials > 0 and len(self._series) < self._room
-        return (
-            is_allowed and size <= LARGEST_PREREQUISITE and not self._take(sha, needed_by).conflicts
-        )
+        if size > LARGEST_PREREQUISITE or self._take(sha, needed_by).conflicts:
+            self._unfit.add(sha)
+        return sha in self._series
 
     def _needs(self, commit: Commit) -> Iterator[str]:
         """Lazily, since each that is taken changes what is still needed."""
