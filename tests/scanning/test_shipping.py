@@ -42,6 +42,16 @@ def test_rows_name_the_first_release(project, rows):
     assert (found[fix], found[late]) == ("v1.1", None)
 
 
+def test_a_rescan_reuses_releases_until_a_ref_changes(project, monkeypatch):
+    fix = project.commit(f"Check the head\n\n{CVE}", {"a.c": code("head")})
+    assert by_sha(project.path)[fix].released_in is None
+    project.git("tag", "v1.1")
+    first = by_sha(project.path)
+    assert (first[fix].released_in, first[fix].advisories) == ("v1.1", (CVE,))
+    monkeypatch.delattr("commit_miner.scanning.loop.surroundings")
+    assert by_sha(project.path) == first
+
+
 def test_a_shallow_clone_of_a_url_knows_releases_made_on_a_branch(project):
     project.commits([("Old", {}) for _ in range(5)])
     fix = project.commit("Check the head", {"a.c": code("head")})

@@ -128,8 +128,16 @@ class Scan:
             self._looking.result()
 
     def _look_around(self, repository: Repository, source: int) -> None:
-        shas, known = self._entries.shas(), self._scans.links(source)
-        self._save_surroundings(source, surroundings(repository, self.before.options, shas, known))
+        shas, options = self._entries.shas(), self.before.options
+        refs = repository.look_up("show-ref", "--head")
+        key = _key(source, shas, options.range, refs, sorted(repository.cut_off))
+        is_reusable = options.cache and not options.advisories  # A folder's records may change.
+        if is_reusable and self._entries.reuse_shipping(key):
+            return
+        found = surroundings(repository, options, shas, self._scans.links(source))
+        self._save_surroundings(source, found)
+        if is_reusable:
+            self._entries.offer_shipping(key)
 
     def _save_surroundings(self, source: int, found: Surroundings) -> None:
         self._scans.add_links(source, found.links)
@@ -155,11 +163,9 @@ def reuse_key(options: Options, engine: Engine) -> int | None:
     """All that a review depends on besides its commit. A host's answers have their own cache."""
     if engine.sends_code or not options.cache:
         return None
-    parts = (
-        __version__,
-        engine.description,
-        options.whole_merges,
-        options.rules,
-        options.threshold,
-    )
-    return int.from_bytes(hashlib.sha256(ascii(parts).encode()).digest()[:8], signed=True)
+    return _key(engine.description, options.whole_merges, options.rules, options.threshold)
+
+
+def _key(*parts: object) -> int:
+    digest = hashlib.sha256(ascii((__version__, *parts)).encode()).digest()
+    return int.from_bytes(digest[:8], signed=True)

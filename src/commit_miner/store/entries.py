@@ -62,6 +62,24 @@ class Entries:
                 rows,
             )
 
+    def reuse_shipping(self, history_key: int) -> bool:
+        """Take it over from a scan of the same commits in the same history, if there is one."""
+        with self._database.transaction() as connection:
+            copied = connection.execute(
+                """UPDATE entries SET (released_in, advisories, twin_of) = (
+                    SELECT released_in, advisories || entries.advisories, twin_of FROM entries old
+                    WHERE old.scan = (SELECT min(key) FROM scans WHERE history_key = ?2)
+                        AND old.position = entries.position)
+                WHERE scan = ?1 AND ?2 IN (SELECT history_key FROM scans)""",
+                [self._scan, history_key],
+            )
+            return copied.rowcount > 0
+
+    def offer_shipping(self, history_key: int) -> None:
+        with self._database.transaction() as connection:
+            sql = "UPDATE scans SET history_key = ? WHERE key = ?"
+            connection.execute(sql, [history_key, self._scan])
+
     def unfinished(self, source: int, size: int | None) -> Iterator[dict[str, int]]:
         """The positions of a source's commits that are not complete, `size` at a time."""
         sql = """SELECT sha, position FROM entries INDEXED BY unfinished

@@ -137,4 +137,7 @@ MIGRATIONS = [
         at TEXT NOT NULL
     );
     """,
+    """
+    ALTER TABLE scans ADD COLUMN history_key INTEGER;  -- all that its shipping depends on
+    """,
 ]
