@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from commit_miner.engines.embedded.features import Floats
 from training.corpus import FOLDS
@@ -17,7 +17,8 @@ def by_fold(weights: np.ndarray, folds: np.ndarray) -> Floats:
 
 
 def logistic(rows: sparse.csr_matrix, target: Floats, weights: Floats, epochs: int = 3) -> Floats:
-    """By AdaGrad. Stopping early is the only regularisation."""
+    """By AdaGrad, stopped early. Features that tell much by themselves learn faster."""
+    scales = 0.3 + 1.2 * np.abs(_log_ratios(rows, target, weights))
     chance = np.random.default_rng(0)
     used = chance.permutation(np.flatnonzero(weights.any(axis=1)))
     batches = [(b, *narrowed(rows[b])) for b in np.array_split(used, len(used) // _BATCH + 1)]
@@ -28,11 +29,19 @@ def logistic(rows: sparse.csr_matrix, target: Floats, weights: Floats, epochs: i
         batch, columns, values = batches[index]
         part, left = table.take(columns, axis=0), 1 - step / len(order)
         errors = (expit(values @ part + bias) - target[batch, None]) * weights[batch]
-        slopes = values.T @ errors
+        scale = scales.take(columns, axis=0)
+        slopes = values.T @ errors * scale
         squares[columns] = total = squares.take(columns, axis=0) + slopes * slopes
-        table[columns] = part - 0.5 * left * slopes / np.sqrt(total)
+        table[columns] = part - 0.5 * left * scale * slopes / np.sqrt(total)
         bias -= left * errors.mean(axis=0)
     return table
+
+
+def _log_ratios(rows: sparse.csr_matrix, target: Floats, weights: Floats) -> Floats:
+    """How far each feature alone moves the log odds, as in Wang and Manning's NBSVM."""
+    present, mean = rows.sign().T, (target @ weights + 1) / (weights.sum(axis=0) + 2)
+    shares = (present @ (target[:, None] * weights) + 8 * mean) / (present @ weights + 8)
+    return logit(shares) - logit(mean)
 
 
 def ridge(rows: sparse.csr_matrix, target: Floats, weights: Floats, penalty: float = 3) -> Floats:

@@ -1,9 +1,8 @@
-"""Derive the security label tables from a folder of OSV advisories, in JSON or YAML."""
+"""Derive a table of fix commits from a folder of OSV advisories, in JSON or YAML."""
 
 import csv
 import re
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -14,7 +13,6 @@ from commit_miner.errors import MinerError
 
 _GITHUB = re.compile(r"https?://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/|$)")
 _LINKED = re.compile(_GITHUB.pattern + r"(?:pull/\d+/)?commits?/([0-9a-f]{7,40})\b")
-_ONE_IN = 5
 
 
 def fixes_in(advisory: Advisory) -> set[tuple[str, str]]:
@@ -40,30 +38,20 @@ def _rows(folder: Path) -> Iterator[tuple[str, str, str, str]]:
             yield from ((*fix, name, ";".join(advisory.cwes)) for fix in fixes_in(advisory))
 
 
-def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header, *rows])
-
-
 @click.command(help=__doc__)
 @click.argument("advisories", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("labels", type=click.Path(file_okay=False, path_type=Path))
 def main(advisories: Path, labels: Path) -> None:
-    fixes, splits = labels / "security-fixes.csv", labels / "security-repos.csv"
+    fixes = labels / "security-fixes.csv"
     if fixes.exists():
         raise click.ClickException(f"{fixes} exists. Name another folder, or remove it.")
     rows = sorted(set(_rows(advisories)))
     if not rows:
         raise click.ClickException(f"No advisory under {advisories} names a GitHub commit.")
     labels.mkdir(parents=True, exist_ok=True)
-    _write(fixes, ("repo", "sha", "advisory", "cwe"), rows)
-    repos = sorted({repo for repo, *_ in rows})
-    if not splits.exists():
-        chosen = (
-            (repo, "train" if zlib.crc32(repo.encode()) % _ONE_IN else "dev") for repo in repos
-        )
-        _write(splits, ("repo", "split"), chosen)
-    click.echo(f"Wrote {len(rows):,} fixes in {len(repos):,} repositories to {labels}")
+    with fixes.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("repo", "sha", "advisory", "cwe"), *rows])
+    click.echo(f"Wrote {len(rows):,} fixes to {fixes}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 from commit_miner.engines.embedded.bags import Arrays, Bag
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
-from commit_miner.engines.embedded.security import DETAILED, evidence
+from commit_miner.engines.embedded.messages import DENIAL
+from commit_miner.engines.embedded.security import evidence
 from commit_miner.evaluation import metrics
 from training import cues, linear
 from training.corpus import FOLDS
@@ -17,7 +18,7 @@ from training.matrices import quantize, rarity, scaled
 from training.trees import export
 
 # Chosen in cross-validation: the best F1, and nine in ten `Security fix` rows real.
-CUTOFF, SURE, CWE_CUTOFF = 0.35, 0.78, 0.2
+CUTOFF, SURE, CWE_CUTOFF = 0.3, 0.8, 0.2
 
 # How much each field's words count, in the order of `Field`.
 _FIELD_SCALES = np.array([0.6, 1, 0.35, 0.4, 1.1, 0.6, 0.35, 0.35, 0.6, 0.7, 0.25], np.float32)
@@ -27,7 +28,6 @@ _GROUPS = (
     (248, 400, 407, 409, 674, 770, 789, 835, 1333),
     (20, 22, 59, 74, 77, 78, 79, 88, 89, 93, 94, 113, 434, 444, 502, 601, 611, 918, 1321, 1336),
 )
-_ADVISORY_WORDS = ("cve", "ghsa", "from fork")
 _TREES = {
     "objective": "cross_entropy",
     "num_iterations": 200,
@@ -63,7 +63,8 @@ def fit(data: Dataset) -> tuple[Arrays, str]:
     # Each row is read by the models of the fold that left it out.
     bag = features.bag
     own_fold = bag.columns + len(features.vocabulary) * data.folds[bag.cells // len(Field)]
-    seen = evidence(Bag(bag.count, bag.cells, own_fold), np.vstack(tables), features.measures)
+    unseen, steps = Bag(bag.count, bag.cells, own_fold), np.ones(tables.shape[-1], np.float32)
+    seen = evidence(unseen, np.vstack(tables), steps, features.measures)
     odds = np.zeros(bag.count)
     for fold in range(FOLDS):
         is_out = data.folds == fold
@@ -95,34 +96,36 @@ def _targets(data: Dataset) -> tuple[Floats, np.ndarray]:
 
 
 def _linear_models(data: Dataset, target: Floats, weights: np.ndarray) -> Floats:
-    """Weights by fold, feature and model. The last two models only count words."""
+    """Weights by fold, feature and model, in the order that `evidence` expects."""
     vocabulary, rows = data.features.vocabulary, data.features.rows
-    idf, fields = rarity(rows), vocabulary >> HASH_BITS
-    scales, weights = idf * _FIELD_SCALES[fields], linear.by_fold(weights, data.folds)
-    message, diff = 1.3 * scales * (fields <= Field.MESSAGE), scales * (fields > Field.MESSAGE)
-    tables = [
-        linear.logistic(scaled(rows, part), target, weights) * part[:, None]
-        for part in (message, diff)
-    ]
+    idf, fields = rarity(rows)[:, None], vocabulary >> HASH_BITS
+    scales, weights = _FIELD_SCALES[fields], linear.by_fold(weights, data.folds)
+    everything = scaled(rows, scales)
 
-    rows = scaled(rows, scales)
+    def read(part: np.ndarray) -> Floats:
+        return linear.logistic(scaled(rows, part), target, weights) * part[:, None]
+
+    def read_all(target: np.ndarray, weights: Floats, epochs: int) -> Floats:
+        table = linear.logistic(everything, target.astype(np.float32), weights, epochs)
+        return table * scales[:, None]
+
     is_repair = (data.column("type") == "fix") | data.column("is_fix")
     cwes = np.array([cues.number(label.cwe or "0") for label in data.labels])
     groups = [np.isin(cwes, group) for group in _GROUPS]
     groups.append((cwes > 0) & ~np.any(groups, axis=0))
-    whole = [
-        linear.logistic(rows, target, weights),
-        linear.ridge(rows, target, weights),
-        linear.logistic(rows, is_repair.astype(np.float32), weights, epochs=2),
-        linear.logistic(rows, target, weights * is_repair[:, None]),
-        *(linear.logistic(rows, target * group, weights, epochs=2) for group in groups),
+    is_cue = cues.counter(vocabulary, list(Field)).getnnz(axis=1) > 0
+    tables = [
+        read(1.3 * scales * (fields <= Field.MESSAGE)),
+        read(scales * (fields > Field.MESSAGE)),
+        read_all(target, weights, 3),
+        idf * is_cue[:, None],
+        10 * np.isin(vocabulary, cues.ids([DENIAL], [Field.MESSAGE]))[:, None],
+        linear.ridge(scaled(everything, idf[:, 0]), target, weights) * idf * scales[:, None],
+        read_all(is_repair, weights, 2),
+        read_all(target, weights * is_repair[:, None], 3),
+        *(read_all(target * group, weights, 2) for group in groups),
     ]
-    tables += [table * scales[:, None] for table in whole]
-    cued = idf * (cues.counter(vocabulary, list(Field)).getnnz(axis=1) > 0)
-    cited = np.isin(vocabulary, cues.ids(_ADVISORY_WORDS, list(Field)))
-    tables[DETAILED - 1 : DETAILED - 1] = [np.tile(cued[:, None], FOLDS)]
-    tables.append(np.tile(cited[:, None], FOLDS))
-    return np.stack(tables, axis=-1, dtype=np.float32).transpose(1, 0, 2)
+    return np.stack(np.broadcast_arrays(*tables), axis=-1, dtype=np.float32).transpose(1, 0, 2)
 
 
 def _second_stage(seen: Floats, target: Floats, is_fix: np.ndarray, weights: np.ndarray) -> _Stage:

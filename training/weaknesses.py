@@ -1,7 +1,9 @@
 """Fitting the head that names a fix's CWE."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import partial
+from itertools import compress
 
 import numpy as np
 from scipy import optimize, sparse
@@ -9,32 +11,23 @@ from scipy.special import log_softmax, softmax
 
 from commit_miner.engines.embedded.bags import Arrays, Vocabulary
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
-from commit_miner.engines.embedded.weaknesses import YEARS, eras
+from commit_miner.engines.embedded.weaknesses import are_old
 from training import cues
 from training.corpus import FOLDS
 from training.dataset import Dataset
 from training.labelling.table import Label
-from training.matrices import quantize, rarity
+from training.matrices import narrowed, quantize, rarity, scaled
 
 _FEWEST_EXAMPLES = 10
-_FEWEST_USES = 10
+_FEWEST_USES = 14
+_EPOCHS = 4
 _RANK = 48
-# How loudly each field speaks, in the order of `Field`.
-_EVERYTHING = (0.6, 1, 0.7, 0.7, 1.2, 0.8, 0.7, 0.7, 0.8, 1, 0.3)
-_DIFF = (0, 0, *_EVERYTHING[2:])
+# How much each field's words count, in the order of `Field`.
+_FIELD_SCALES = np.array([0.7, 1.2, 0.7, 0.7, 1.2, 0.8, 0.7, 0.6, 0.8, 1, 0.3], np.float32)
 _CUES = (1, 2, 0.1, 0.1, 0.4, 0.4, 0.2, 0.2, 0.5, 0.15, 0)
 
 
-class _Lesson(NamedTuple):
-    """Rows to learn from, each with a share for every CWE and the logits it starts from."""
-
-    index: np.ndarray
-    targets: Floats
-    weights: np.ndarray
-    offsets: Floats
-
-
-class _Cues:
+class _KnownCues:
     """Our own knowledge of `cwes`, as matrices."""
 
     def __init__(self, cwes: list[str], vocabulary: Vocabulary, idf: Floats) -> None:
@@ -51,55 +44,51 @@ class _Cues:
 
 def fit(data: Dataset) -> tuple[Arrays, str]:
     """The weights, and the cross-validated figures."""
-    vocabulary, rows = data.features.vocabulary, data.features.rows
     cwes, known, truth, weights = _answers(data)
-    idf, fields, folds = rarity(rows), vocabulary >> HASH_BITS, data.folds[known]
-    prior, lore = np.log(weights @ truth + 1), _Cues(cwes, vocabulary, idf)
-    cued = lore.found_in(rows[known])
-    opinions = [np.broadcast_to(prior, truth.shape), cued, cued @ lore.kin]
+    labels, folds = [data.labels[index] for index in known], data.folds[known]
+    vocabulary, rows = data.features.vocabulary, data.features.rows[known]
+    idf, prior = rarity(rows), np.log(weights @ truth + 1)
+    hints = _KnownCues(cwes, vocabulary, idf)
+    cued = hints.found_in(rows)
+    scores = [np.broadcast_to(prior, truth.shape), cued, cued @ hints.kin]
+    start = (np.tensordot(_blend(scores, truth, weights), scores, 1) + prior) / 2
 
-    # One reader learns what the cues leave out. A fix is also a faint example of its CWE's kin.
-    targets = 0.85 * truth + 0.15 * _shares(truth @ (lore.kin * np.exp(prior) + np.eye(len(cwes))))
-    offsets = np.tensordot(_blend(opinions, truth, weights), opinions, 1)
-    labelled = _Lesson(known, targets, weights, offsets)
-    # Another reads only the diff, which matters most where the message is silent.
-    from_diff = labelled._replace(offsets=np.broadcast_to(prior, targets.shape))
-
-    uses = np.bincount(rows[known].indices, minlength=len(vocabulary))
-    columns = np.flatnonzero(uses >= _FEWEST_USES)
-    rows, readers = rows[:, columns], []
-    for lesson, loudness, epochs in ((labelled, _EVERYTHING, 4), (from_diff, _DIFF, 3)):
-        scale = (idf * np.array(loudness, np.float32)[fields])[columns]
-        readers.append(_descend(rows, scale, lesson, lesson.weights > 0, epochs))
-        opinions.append(np.zeros(truth.shape))
+    columns = np.flatnonzero(rows.getnnz(axis=0) >= _FEWEST_USES)
+    rows, scales = rows[:, columns], (idf * _FIELD_SCALES[vocabulary >> HASH_BITS])[columns]
+    examples = truth * weights[:, None].astype(np.float32)
+    tables = []
+    for learn in (partial(_regress, start=start.astype(np.float32)), _associate):
+        tables.append(learn(rows, scales, examples))
+        scores.append(np.zeros(truth.shape))
         for fold in range(FOLDS):
-            reader = _descend(rows, scale, lesson, data.folds[lesson.index] != fold, epochs)
-            opinions[-1][folds == fold] = rows[known[folds == fold]] @ reader
+            table = learn(rows, scales, examples * (folds != fold)[:, None])
+            scores[-1][folds == fold] = rows[folds == fold] @ table
 
-    blend = _blend(opinions, truth, weights)
-    logits = np.tensordot(blend, opinions, 1)
-    era = eras([data.features.timestamps[index] for index in known])
-    found, expected = truth * weights[:, None], softmax(logits, axis=1) * weights[:, None]
+    # Whole stretches have today's mix of weaknesses, so they count most.
+    is_whole = np.array([label.sample == "stretches" for label in labels])
+    blend = _blend(scores, truth, weights * (1 + 3 * is_whole))
+    shares = softmax(np.tensordot(blend, scores, 1), axis=1)
+    is_old = are_old([data.features.timestamps[index] for index in known])
     for fold in range(FOLDS):
-        is_in = folds != fold
-        logits[~is_in] += _fashion(era[is_in], found[is_in], expected[is_in])[era[~is_in]]
+        filed_as = _filed_as(cwes, compress(labels, is_old & (folds != fold)))
+        shares[is_old & (folds == fold)] @= filed_as
 
-    of_prior, of_cues, of_kin, *of_readers = blend
-    embedding, output = _factor(np.tensordot(of_readers, readers, 1), rows[known])
-    cue_output = of_cues * lore.own + of_kin * lore.own @ lore.kin
-    cue_columns = np.flatnonzero(lore.table.getnnz(axis=1))
+    of_prior, of_cues, of_kin, *of_tables = blend
+    embedding, output = _factor(np.tensordot(of_tables, tables, 1), rows)
+    cue_output = of_cues * hints.own + of_kin * hints.own @ hints.kin
+    cue_columns = np.flatnonzero(hints.table.getnnz(axis=1))
     arrays = {
         "cwes": np.array([cues.number(cwe) for cwe in cwes]),
         "reported_as": np.array([cues.number(cues.COVERED_BY.get(cwe, cwe)) for cwe in cwes]),
         "vocabulary": vocabulary[columns],
         "embedding": embedding,
         "cue_vocabulary": vocabulary[cue_columns],
-        "cue_weights": lore.table[cue_columns].toarray().astype(np.float16),
+        "cue_weights": hints.table[cue_columns].toarray().astype(np.float16),
         "output": np.vstack([output, cue_output]).astype(np.float32),
-        "biases": (of_prior * prior + _fashion(era, found, expected)).astype(np.float32),
+        "biases": (of_prior * prior).astype(np.float32),
+        "filed_as": _filed_as(cwes, compress(labels, is_old)),
     }
-    ranked = np.array(cwes)[np.argsort(-logits, axis=1)[:, :3]]
-    return arrays, _report([data.labels[index] for index in known], ranked)
+    return arrays, _report(labels, np.array(cwes)[np.argsort(-shares, axis=1)[:, :3]])
 
 
 def _answers(data: Dataset) -> tuple[list[str], np.ndarray, Floats, np.ndarray]:
@@ -138,43 +127,53 @@ def _shares(counts: np.ndarray) -> Floats:
     return (counts / counts.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _blend(opinions: list[Floats], truth: Floats, weights: np.ndarray) -> np.ndarray:
-    """One factor for each opinion, shared by all CWEs, so that rare ones gain from common ones."""
-    stacked = np.array(opinions)
+def _blend(scores: list[Floats], truth: Floats, weights: np.ndarray) -> np.ndarray:
+    """A factor for each kind of score. All CWEs share it, so rare ones gain from the rest."""
+    stacked = np.array(scores)
 
     def loss(factors: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(np.tensordot(factors, stacked, 1), axis=1)
         errors = (np.exp(logs) - truth) * weights[:, None]
         return -weights @ (truth * logs).sum(axis=1), np.tensordot(stacked, errors)
 
-    return optimize.minimize(loss, np.zeros(len(opinions)), jac=True, method="L-BFGS-B").x
+    return optimize.minimize(loss, np.zeros(len(scores)), jac=True, method="L-BFGS-B").x
 
 
-def _fashion(era: np.ndarray, found: Floats, expected: Floats) -> Floats:
-    """By year and CWE, the log of how much more often it was given than the model expects."""
-    nearness = np.exp(-0.5 * ((np.arange(len(YEARS))[:, None] - era) / 1.5) ** 2)
-    return np.log((nearness @ found + 3) / (nearness @ expected + 3))
+def _filed_as(cwes: list[str], labels: Iterable[Label]) -> Floats:
+    """For each CWE of the labelling model, the shares of those that advisories gave instead."""
+    counts = 3 * np.eye(len(cwes))
+    for label in labels:
+        named = np.isin(cwes, label.advisory_cwes.split(";"))
+        if label.cwe in cwes and named.any():
+            counts[cwes.index(label.cwe)] += named / named.sum()
+    return 0.7 * _shares(counts) + 0.3 * np.eye(len(cwes), dtype=np.float32)
 
 
-def _descend(
-    rows: sparse.csr_matrix, scale: Floats, lesson: _Lesson, allowed: np.ndarray, epochs: int
-) -> Floats:
-    """Softmax regression by AdaGrad, with three features in ten hidden at each step."""
-    chance = np.random.default_rng(0)
-    weights = np.zeros((rows.shape[1], lesson.targets.shape[1]), np.float32)
-    squares = np.full(rows.shape[1], 0.5, np.float32)
-    for _ in range(epochs):
-        order = chance.permutation(np.flatnonzero(allowed))
-        for batch in np.array_split(order, len(order) // 500 + 1):
-            part = rows[lesson.index[batch]]
-            part.data *= scale[part.indices] * (chance.random(part.nnz) > 0.3) / 0.7
-            part.eliminate_zeros()
-            errors = softmax(part @ weights + lesson.offsets[batch], axis=1) - lesson.targets[batch]
-            step = part.T @ (errors * lesson.weights[batch, None]).astype(np.float32)
-            squares += np.einsum("ij,ij->i", step, step)
-            step *= (0.5 / np.sqrt(squares))[:, None]
-            weights -= step
-    return weights * scale[:, None]
+def _regress(rows: sparse.csr_matrix, scales: Floats, examples: Floats, start: Floats) -> Floats:
+    """Softmax regression from `start` by AdaGrad, with half of the features hidden at each step."""
+    chance, rows = np.random.default_rng(0), scaled(rows, scales)
+    used = chance.permutation(np.flatnonzero(examples.any(axis=1)))
+    batches = [(b, *narrowed(rows[b])) for b in np.array_split(used, len(used) // 400 + 1)]
+    table = np.zeros((rows.shape[1], examples.shape[1]), np.float32)
+    squares = np.full(len(table), 0.5, np.float32)
+    for index in np.concatenate([chance.permutation(len(batches)) for _ in range(_EPOCHS)]):
+        batch, columns, values = batches[index]
+        values, part, wanted = values.copy(), table[columns], examples[batch]
+        values.data *= 2 * (chance.random(values.nnz) > 0.5)
+        values.eliminate_zeros()
+        given = softmax(values @ part + start[batch], axis=1) * wanted.sum(axis=1, keepdims=True)
+        slopes = values.T @ (given - wanted)
+        squares[columns] += np.einsum("ij,ij->i", slopes, slopes)
+        slopes /= np.sqrt(squares[columns])[:, None]
+        table[columns] = part - slopes
+    return table * scales[:, None]
+
+
+def _associate(rows: sparse.csr_matrix, scales: Floats, examples: Floats) -> Floats:
+    """How much more often than by chance each feature comes with each CWE, as in naive Bayes."""
+    found, totals = rows.sign().T @ examples, examples.sum(axis=0)
+    expected = found.sum(axis=1, keepdims=True) * totals / totals.sum()
+    return np.maximum(np.log((found + 2) / (expected + 2)), 0) * scales[:, None] ** 2
 
 
 def _factor(weights: Floats, rows: sparse.csr_matrix) -> tuple[np.ndarray, Floats]:

@@ -1,7 +1,7 @@
 """Examples as arrays: what each commit shows, what its label allows, and how much it counts."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -22,12 +22,12 @@ PURPOSES = ("bug_fix", *(change.id for change in CHANGES))
 KINDS = tuple(kind.id for kind in BUG_KINDS)
 
 _LEAST_REPOSITORIES = 12
-_OF_PREFIX = {**CATEGORIES, "feat": {"change_feature", "change_api", "change_ux"}}
+# For a prefix or one of the seven types, how often a commit of each purpose would be given it.
 _OF_TYPE = {
-    **_OF_PREFIX,
-    "feat": {*_OF_PREFIX["feat"], "change_observability", "change_hardening"},
-    "refactor": {"change_refactor", "change_cleanup", "change_api", "change_observability"},
-    "docs": {"change_docs", "change_ux"},  # Translations count as docs.
+    **{type_: dict.fromkeys(purposes, 1.0) for type_, purposes in CATEGORIES.items()},
+    "feat": {"change_feature": 1, "change_api": 0.6, "change_ux": 0.6, "change_observability": 0.6},
+    "refactor": {"change_refactor": 1, "change_cleanup": 0.8, "change_api": 0.2},
+    "docs": {"change_docs": 1, "change_ux": 0.3},  # Translations count as docs.
 }
 _TRUST = {"prefix": 1, "detailed": 3, "stretches": 1.5, "chosen": 1, "advisories": 0.5}
 _ROWS_PER_PREFIX = 7000
@@ -63,9 +63,9 @@ class Dataset:
 
     @cached_property
     def purposes(self) -> Floats:
-        """1 where a purpose fits the label: `feat` may mean a feature, an API change or UX."""
-        allowed = [_allowed(example) for example in self.examples]
-        return np.array([[purpose in each for purpose in PURPOSES] for each in allowed], np.float32)
+        """How well each purpose fits the label: `feat` may mean a feature, an API change or UX."""
+        allowed = (_allowed(example.label) for example in self.examples)
+        return np.array([[each.get(id_, 0) for id_ in PURPOSES] for each in allowed], np.float32)
 
     @cached_property
     def kinds(self) -> Floats:
@@ -87,12 +87,8 @@ class Dataset:
         return weights
 
 
-def _allowed(example: Example) -> Set[str]:
-    if example.source == "prefix":
-        return _OF_PREFIX[example.label]
-    if example.label.startswith("kind:"):
-        return {"bug_fix"}
-    return _OF_TYPE.get(example.label, {example.label})
+def _allowed(label: str) -> Mapping[str, float]:
+    return _OF_TYPE.get("fix" if label.startswith("kind:") else label, {label: 1})
 
 
 def _shown(example: Example, commit: Commit) -> Commit:

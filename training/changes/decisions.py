@@ -26,7 +26,7 @@ class Decisions:
     def __init__(self, data: Dataset, logits: Floats, kinds: Floats) -> None:
         self._data, self._sources = data, data.column("source")
         # Only the detailed labels tell apart the purposes that share one of the seven types.
-        weights = (self._sources == "stretches") + 0.5 * (self._sources == "detailed")
+        weights = (self._sources == "stretches") + 4 * (self._sources == "detailed")
         self._slope, self._offsets = _calibrate(logits, data.purposes, weights)
         purposes = softmax(logits * self._slope + self._offsets)
         self._kinds = purposes[:, :1] * softmax(kinds)

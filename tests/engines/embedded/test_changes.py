@@ -61,3 +61,8 @@ def test_an_empty_commit_has_probabilities(review):
     probabilities = review("", {}).probabilities
     assert all(0 <= p <= 1 for p in probabilities.values())
     assert "other_bug" not in probabilities
+
+
+@pytest.mark.parametrize("prefix", ["perf\uff1a", "perf\uff08cart\uff09\uff1a"])
+def test_a_prefix_counts_in_full_width_characters(review, prefix):
+    assert review(f"{prefix}调整总数", CODE).type == "Performance"

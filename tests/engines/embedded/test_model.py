@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 
@@ -104,7 +106,7 @@ def test_a_commit_with_nothing_to_read_still_gets_whole_answers(model, change):
     assert all(0 <= value <= 1 for value in prediction.probabilities.values())
     assert len(set(prediction.cwe_ranking)) == 5
     assert prediction.lines_read == 0
-    assert not any(model.explain(change).hunks)
+    assert not any(model.explain([change])[0].hunks)
 
 
 def test_a_huge_line_is_read_to_its_end_in_bounded_memory(model):
@@ -122,7 +124,8 @@ def test_a_huge_line_is_read_to_its_end_in_bounded_memory(model):
 
 def test_reasons_name_the_telling_word_and_hunk(model):
     test = file("tests/profile_test.php", "+assertNoXss('<script>alert(1)</script>');")
-    why = model.explain(commit("Restyle the button and fix XSS in profiles", COLOUR, ESCAPE, test))
+    change = commit("Restyle the button and fix XSS in profiles", COLOUR, ESCAPE, test)
+    _, why = model.explain([commit("Check the length", GUARD), change])
     assert why.words[0] == "XSS"
     assert "button" not in why.words
     (colour,), (escape,), (tested,) = why.hunks
@@ -137,3 +140,16 @@ def test_a_date_tilts_the_cwe_but_never_the_security_score(model):
     assert old.probabilities["security_fix"] == new.probabilities["security_fix"]
     assert old.probabilities["cwe_119"] > 2 * new.probabilities["cwe_119"]
     assert far == undated
+
+
+def test_a_change_type_that_is_new_to_the_taxonomy_is_just_not_judged():
+    script = """
+from commit_miner.review import taxonomy
+taxonomy.CHANGES += (taxonomy.Category("change_new", "change", "New", "is new"),)
+from commit_miner.engines.embedded.model import Model
+from commit_miner.history import Commit
+print(*Model.load().predict([Commit("0", message="feat: add it")])[0].probabilities)
+"""
+    judged = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "change_feature" in judged
+    assert "change_new" not in judged

@@ -58,16 +58,18 @@ class Bag:
         """The value of a cell's features: a long text must not outweigh a short one."""
         return ((self.sizes + 8) ** -0.5).astype(np.float32)
 
-    def reduce(self, operation: np.ufunc, weights: NDArray[Any]) -> Floats:
-        """Combine the weights in each cell: one value, or row, for each commit and field."""
-        found = weights.take(self.columns, axis=0)
-        result = np.zeros((self.sizes.size, *weights.shape[1:]), np.float32)
+    def reduce(
+        self, operation: np.ufunc, weights: NDArray[Any], width: int | None = None
+    ) -> Floats:
+        """Combine the first `width` weights of each cell's features, by commit and field."""
+        found = weights.take(self.columns, axis=0)[:, :width]
+        result = np.zeros((self.sizes.size, found.shape[1]), np.float32)
         if operation is np.add and found.dtype == np.int8 and found.shape[1] % 4 == 0:
             combined = _add_bytes(found, self._firsts)
         else:
             combined = operation.reduceat(found.astype(np.float32, copy=False), self._firsts)
         result[self.cells[self._firsts]] = combined
-        return result.reshape(*self.sizes.shape, *weights.shape[1:])
+        return result.reshape(*self.sizes.shape, found.shape[1])
 
     def by_field(self, weights: NDArray[Any]) -> Floats:
         """Each field's share of a linear model's scores; `weights` has a column for each output."""

@@ -25,7 +25,8 @@ _DENIED = re.compile(
     ((an?|any|known|real|really|actual|actually|considered|believed|to|be|itself|directly)\s+){0,4}
     ( security[\s-]+(vulnerabilit|issue|bug|problem|fix|flaw|risk|impact|implication|concern
                     |relevan|consequence|hole|related)\w*
-    | vulnerability | exploitable )""",
+    | vulnerability | exploitable )
+    | \b(cannot|can't|could\ not)\ be\ exploited""",
     re.IGNORECASE | re.VERBOSE,
 )
 _FOREIGN = re.compile("[\u00c0-\u04ff\u3040-\ud7af\uff1a]")

@@ -85,8 +85,8 @@ class Model:
             for commit, row, ranking in zip(commits, table.tolist(), rankings.tolist(), strict=True)
         ]
 
-    def explain(self, commit: Commit) -> Explanation:
-        return explain(self._security, self._lexicon, normalized(commit))
+    def explain(self, commits: Sequence[Commit]) -> list[Explanation]:
+        return explain(self._security, self._lexicon, list(map(normalized, commits)))
 
     def _named(self, shares: Floats) -> Floats:
         """The share of each listed CWE, then that of the likeliest unlisted one."""

@@ -1,8 +1,8 @@
 """The words and hunks that raised a commit's security score."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
@@ -11,7 +11,7 @@ from commit_miner.engines.embedded.bags import Lexicon, look_up
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats, prose_features
 from commit_miner.engines.embedded.security import DIFF, MESSAGE, SecurityHead
 from commit_miner.engines.embedded.tokens import PROSE, Hashes, Tokenized
-from commit_miner.history import Commit, Role
+from commit_miner.history import Commit, FileChange, Role
 
 _WORDS = 6
 _MESSAGE_BYTES = 20_000
@@ -29,9 +29,16 @@ class Explanation:
     """For each file and each of its hunks, support from 0 to 1: the strongest hunk has 1."""
 
 
-def explain(head: SecurityHead, lexicon: Lexicon, commit: Commit) -> Explanation:
+def explain(head: SecurityHead, lexicon: Lexicon, commits: Sequence[Commit]) -> list[Explanation]:
     """The lexicon's first vocabulary is the head's."""
-    return Explanation(_words(head, commit), _hunks(head, lexicon, commit))
+    scores = _hunk_scores(head, lexicon, commits)
+    explanations = []
+    for commit in commits:
+        rows = [[next(scores) for _ in file.hunks()] for file in commit.files]
+        best = max(chain.from_iterable(rows), default=0)
+        support = [[math.exp(score - best) for score in row] for row in rows]
+        explanations.append(Explanation(_words(head, commit), support))
+    return explanations
 
 
 def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
@@ -59,23 +66,23 @@ def _words(head: SecurityHead, commit: Commit) -> tuple[str, ...]:
 
 def _weights(head: SecurityHead, ids: Hashes) -> Floats:
     columns, is_known = look_up(head.vocabulary, ids)
-    weights: Floats = head.weights[columns, MESSAGE] * is_known
+    weights: Floats = head.weights[columns, MESSAGE] * head.steps[MESSAGE] * is_known
     return weights
 
 
-def _hunks(head: SecurityHead, lexicon: Lexicon, commit: Commit) -> list[list[float]]:
-    """Score each hunk as if it were the whole commit."""
+def _hunk_scores(
+    head: SecurityHead, lexicon: Lexicon, commits: Sequence[Commit]
+) -> Iterator[float]:
+    """Score each hunk as if it were a whole commit."""
     alone = (
-        (index, replace(file, patch=f"{hunk.header}\n".encode() + hunk.body))
-        for index, file in enumerate(commit.files)
+        FileChange(file.path, file.role, patch=f"{hunk.header}\n".encode() + hunk.body)
+        for commit in commits
+        for file in commit.files
         for hunk in file.hunks()
     )
-    scores: list[list[float]] = [[] for _ in commit.files]
     while batch := list(islice(alone, _HUNKS_AT_ONCE)):
-        bag = next(lexicon.read([Commit("", files=(file,)) for _, file in batch]))
-        found = bag.by_field(head.weights)[:, Field.FUNCTION :, DIFF].sum(axis=1)
-        for (index, file), score in zip(batch, found.tolist(), strict=True):
+        bag = next(lexicon.read([Commit("", files=(file,)) for file in batch]))
+        found = bag.by_field(head.weights)[:, Field.FUNCTION :, DIFF].sum(axis=1) * head.steps[DIFF]
+        for file, score in zip(batch, found.tolist(), strict=True):
             # The flaw was in source, however loudly a test or a changelog tells of it.
-            scores[index].append(score - _NOT_SOURCE * (file.role is not Role.SOURCE))
-    best = max(chain.from_iterable(scores), default=0)
-    return [[math.exp(score - best) for score in row] for row in scores]
+            yield score - _NOT_SOURCE * (file.role is not Role.SOURCE)

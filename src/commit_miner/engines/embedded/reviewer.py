@@ -26,14 +26,14 @@ def review_commits(
     scorer = Scorer("local", model.name, dict(model.cutoffs), model.sure).at(threshold)
     for group in _groups(commits):
         readable = [_readable(commit, rules) for commit in group]
-        for commit, prediction in zip(readable, model.predict(readable), strict=True):
-            review = _assemble(commit, prediction, scorer, rules)
-            if explain and review.type in SECURITY_TYPES:
-                why = model.explain(commit)
-                evidence = tuple(sections_of(commit, why.hunks))
-                words = tuple(word for word in why.words if word in review.message)  # Not masked.
-                review = replace(review, reasons=words, evidence=evidence)
-            yield review
+        pairs = zip(readable, model.predict(readable), strict=True)
+        reviews = [_assemble(commit, prediction, scorer, rules) for commit, prediction in pairs]
+        flagged = [at for at, each in enumerate(reviews) if explain and each.type in SECURITY_TYPES]
+        for at, why in zip(flagged, model.explain([readable[at] for at in flagged]), strict=True):
+            review, evidence = reviews[at], tuple(sections_of(readable[at], why.hunks))
+            words = tuple(word for word in why.words if word in review.message)  # Not masked.
+            reviews[at] = replace(review, reasons=words, evidence=evidence)
+        yield from reviews
 
 
 def _groups(commits: Iterable[Commit]) -> Iterator[list[Commit]]:
