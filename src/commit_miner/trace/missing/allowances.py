@@ -136,6 +136,8 @@ def allow_adaptation(presence: Presence, backport: Presence) -> Presence:
     def is_adapted(hunk: Evidence) -> bool:
         if not hunk.edit or hunk.state != "unsure":
             return False
+        if sum(line.sign == "-" for line in hunk.differing) == len(hunk.edit.removed) > 0:
+            return False  # Every old line is still there.
         near = [
             other.edit
             for other in standing

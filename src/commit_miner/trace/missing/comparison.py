@@ -1,14 +1,15 @@
 """The state of every upstream commit in a branch. History proposes, and the files decide."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from commit_miner.history import Commit, read_commits
 from commit_miner.history.code import main_files
 from commit_miner.history.fingerprints import fingerprint
-from commit_miner.history.presence import Change, Objects, Presence
+from commit_miner.history.presence import Change, Evidence, Objects, Presence
 from commit_miner.trace.missing.allowances import (
     LaterBackports,
     LaterChanges,
@@ -88,7 +89,7 @@ class _Comparison:
         presence = None
         if matches:
             self._options[commit.sha] = matches
-            presence = change.presence_in(tip.tree, path_of=tip.known_path)
+            presence = self._look_for_backport(change, is_wanted=is_wanted)
             if commit.sha in self._sides.merged:
                 presence = allow_merged(presence, change, self._last_merged)
             self._rewrites.watch(presence)
@@ -123,19 +124,27 @@ class _Comparison:
 
     def _propose(self, change: Change) -> list[Match]:
         """The branch's commits that may carry this one."""
-        commit, tip = change.commit, self._tip
-
-        @cache
-        def glance() -> Presence:
-            sample = change.edits[:: 1 + len(change.edits) // _EDITS_GLANCED]
-            return Presence.of(change.evidence(e, tip.tree, path_of=tip.known_path) for e in sample)
-
+        commit, glance = change.commit, cache(partial(self._glance, change))
         print_ = fingerprint(commit, self._sides.offered[commit.sha].authored)
         self._upstream_reverts.watch(print_)
         if commit.sha in self._sides.merged:
             return [Match(commit.sha, "ancestry", is_exact=True, strength=0)]
         paths = print_.paths.union(filter(None, map(self._tip.path, print_.paths)))
         return self._branch.matches(print_, paths, glance)
+
+    def _glance(self, change: Change) -> Presence:
+        """What the branch shows of a sample of a commit's edits."""
+        tip, sample = self._tip, change.edits[:: 1 + len(change.edits) // _EDITS_GLANCED]
+        return Presence.of(change.evidence(e, tip.tree, path_of=tip.known_path) for e in sample)
+
+    def _look_for_backport(self, change: Change, *, is_wanted: bool) -> Presence:
+        """A sweeping commit with no sign of it in a sample is unsure, without more search."""
+        is_sweeping = len(change.edits) > 4 * _EDITS_GLANCED
+        if is_sweeping and not is_wanted and change.commit.sha not in self._sides.merged:
+            hunks = self._glance(change).hunks
+            if all(hunk.state != "fixed" for hunk in hunks):
+                return Presence.of([*hunks, Evidence("unsure", change.edits[-1].file.path)])
+        return change.presence_in(self._tip.tree, path_of=self._tip.known_path)
 
     def _may_be_settled(self, change: Change, fit: Fit, *, is_foreign: bool) -> bool:
         """Whether a commit with no backport may be there, or not apply. Most fail this early."""
@@ -171,14 +180,15 @@ class _Comparison:
     def _decided(self, backports: Mapping[str, Match]) -> Iterator[Finding]:
         """Newest first, since a later commit may explain why an earlier one's lines are gone."""
         later, adapted = LaterChanges(), self._adaptations(backports)
-        taken = {match.sha for match in backports.values()}
+        taken = Counter(match.sha for match in backports.values())
         replaced = LaterBackports(one for one in self._branch.prints if one.sha in taken)
         for sha, observed in reversed(self._observed.items()):
             match, presence = backports.get(sha), observed.presence
             if presence and match:
                 presence = later.allow(self._rewrites.allow(presence), "unsure", "flawed")
                 presence = replaced.allow(presence, match.sha)
-                if match.sha in adapted:
+                # An exact copy of two commits is the backport of one, and cannot vouch for both.
+                if match.sha in adapted and not (match.is_exact and taken[match.sha] > 1):
                     backport = later.allow(adapted[match.sha], "unsure", "flawed")
                     presence = allow_adaptation(presence, replaced.allow(backport, match.sha))
             elif presence:
