@@ -16,6 +16,8 @@ _PROSE = re.compile(
     rb'/\*.*?(?:\*/|\Z)|//[^\n]*|^\s*(?:\* |# )[^\n]*|"(?:\\.|[^"\n])*"', re.S | re.M
 )
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
+_MEMBER = re.compile(rb"->\w{3,}")
+_FIELD = re.compile(rb"^[ \t]+(?!return)(?:\w+[ *]+){1,4}(\w{3,});", re.M)
 _DECLARED = re.compile(
     rb"""^[ \t]*(?: \#\s*define\s+ | (?:class|struct|enum|type|trait|interface)\s+ | \}\s*
            | (?!return|goto|else|case|throw)(?:[\w:<>]+[ \t*&]+){1,6} (?=\w+\s*[;=\[,)])
@@ -113,8 +115,9 @@ def with_headers(path: str, before: bytes, after: bytes, copied: Container[bytes
 
 @lru_cache(maxsize=8)
 def names_in(code: bytes) -> set[bytes]:
-    """The identifiers outside comments and strings."""
-    return set(_NAME.findall(_PROSE.sub(b"", code)))
+    """The identifiers outside comments and strings. A member counts again with its `->`."""
+    code = _PROSE.sub(b"", code)
+    return {*_NAME.findall(code), *_MEMBER.findall(code)}
 
 
 def _added(file: FileChange) -> bytes:
@@ -122,7 +125,8 @@ def _added(file: FileChange) -> bytes:
 
 
 def _declared(code: bytes) -> set[bytes]:
-    return {*_DECLARED.findall(code), *defined_names(code)}
+    members = (b"->" + name for name in _FIELD.findall(code))
+    return {*_DECLARED.findall(code), *defined_names(code), *members}
 
 
 def _lines(text: bytes) -> list[bytes]:

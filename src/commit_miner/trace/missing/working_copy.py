@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import dirname
 
-from commit_miner.history import Commit, FileChange, Role
+from commit_miner.history import Commit, FileChange, Role, role_of
 from commit_miner.history.presence import Objects, Tree
 from commit_miner.history.presence.edits import edits_of
 from commit_miner.history.presence.locator import Locator
-from commit_miner.history.presence.trees import language_of
 from commit_miner.trace.missing.applying import apply_hunk, is_balanced, single_hunks
 from commit_miner.trace.missing.hunks import patched
 from commit_miner.trace.missing.prerequisites import names_in
@@ -118,18 +117,23 @@ class WorkingCopy:
         return _folders(self._base.files)
 
     def is_known(self, name: bytes) -> bool:
-        changed = (content for content in self.changed.values() if content and name in content)
+        changed = (c for p, c in self.changed.items() if c and name in c and _is_shared(p))
         return name in self.names or any(name in names_in(content) for content in changed)
 
     @cached_property
     def names(self) -> set[bytes]:
         tree = self._tip.tree
-        blobs = (blob for path, blob in tree.files.items() if language_of(path) != ".md")
+        blobs = (blob for path, blob in tree.files.items() if _is_shared(path))
         return set[bytes]().union(*(names_in(text) for _, text in tree.blobs.read(blobs)))
 
 
 def _folders(paths: Iterable[str]) -> set[str]:
     return {"/".join(path.split("/")[:n]) for path in paths for n in range(path.count("/") + 1)}
+
+
+def _is_shared(path: str) -> bool:
+    """Whether other files can use the names in this one. In C, only a header's."""
+    return not path.endswith((".c", ".cc", ".cpp", ".cxx")) and role_of(path) is not Role.DOCS
 
 
 def _is_plain(path: str) -> bool:
