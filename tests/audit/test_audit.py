@@ -171,6 +171,18 @@ def test_a_reverted_or_rejected_fix_is_not_lacking(shop, audit):
     assert (row["fixes"], row["hidden"], row["upgrade_to"]) == ([], 2, None)
 
 
+def test_a_middling_score_is_doubtful_until_someone_confirms_it(shop, audit, run):
+    weak = shop.commit(
+        "Fix a crash in the head parser", {"head.c": parser("head", True).replace("trace", "log")}
+    )
+    gate = ("pkg:pypi/shop@1.3", "--threshold", "0.01", "--fail-on", "security")
+    [row] = audit(*gate, code=3)
+    assert {one["sha"]: one["doubtful"] for one in row["fixes"]} == {shop.tail: False, weak: True}
+    assert "2 fixes, 2 unannounced; 1 doubtful" in run("show").stdout
+    commit_miner.record_verdict(weak, "confirm")
+    assert "doubtful" not in run("show").stdout
+
+
 def test_a_watch_reports_each_fix_once_and_again_when_it_is_announced(shop, audit, web):
     def news(code):
         [row] = audit("pkg:pypi/shop@1.3", "--new", "--fail-on", "security", code=code)

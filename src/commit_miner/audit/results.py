@@ -10,6 +10,8 @@ from commit_miner.review.ranking import security_order
 from commit_miner.review.records import Review
 from commit_miner.scanning.saved import EVERYTHING, SavedScan
 
+_LIKELY = 0.78  # From here, nine in ten commits of the dev projects are real fixes.
+
 
 @dataclass(frozen=True)
 class Fix:
@@ -17,6 +19,13 @@ class Fix:
     """With the release, advisories and twins that hold for this package."""
     state: str
     """What the pinned version's files show: `flawed`, `partly_fixed` or `unsure`."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Only a middling score speaks for it."""
+        review = self.review
+        is_vouched_for = review.advisories or review.decision == "confirm"
+        return not is_vouched_for and (review.security or 0) < _LIKELY
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def _work(scan: Scan, is_interrupted: Callable[[], bool]) -> None:
             update(scan.done, scan.total, scan.activity)
         for batch in batches:
             flagged += sum(review.type in SECURITY_TYPES for review in batch)
-            remarks = [f"{flagged:,} flagged"]
+            remarks = [f"{flagged:,} flagged"] if flagged else []
             if usage := scan.usage:
                 remarks += [
                     count(usage.requests, "call"),

@@ -42,6 +42,7 @@ def finding(result: PackageResult) -> str:
     if reviews and result.has_advisories:
         counts.append(f"{sum(not review.advisories for review in reviews):,} unannounced")
     unreleased = sum(not review.released_in for review in reviews)
+    doubtful = sum(fix.is_doubtful for fix in result.fixes)
     more = "more " if reviews else ""
     parts = (
         "unchecked" if result.reason else "",
@@ -50,6 +51,7 @@ def finding(result: PackageResult) -> str:
         "no one release has them all"
         if len(reviews) > unreleased and not result.upgrade_to
         else "",
+        f"{doubtful:,} doubtful" if doubtful else "",
         f"{unreleased:,} not released yet" if unreleased else "",
         count(len(result.advisories), f"{more}advisory") if result.advisories else "",
     )
@@ -60,6 +62,7 @@ def finding(result: PackageResult) -> str:
 def remarks(fix: Fix, result: PackageResult) -> list[str]:
     review = fix.review
     parts = (
+        "doubtful" if fix.is_doubtful else "",
         f"released in {review.released_in}" if review.released_in else "not released yet",
         ", ".join(review.advisories) or ("no advisory known" if result.has_advisories else ""),
         _STATES.get(fix.state, ""),
@@ -144,6 +147,7 @@ def _fix_record(fix: Fix) -> dict[str, Any]:
         "cwes": review.cwes,
         "released_in": review.released_in,
         "advisories": review.advisories,
+        "doubtful": fix.is_doubtful,
         "state": fix.state,
         "twins": review.twins,
         "verdict": review.decision,
