@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache
+from posixpath import basename
 
 from commit_miner.history import Commit, FileChange
 from commit_miner.history.code import SPACE, main_files
@@ -16,7 +17,8 @@ _PROSE = re.compile(
     rb'/\*.*?(?:\*/|\Z)|//[^\n]*|^\s*(?:\* |# )[^\n]*|"(?:\\.|[^"\n])*"', re.S | re.M
 )
 _NAME = re.compile(rb"[A-Za-z_]\w{2,}")
-_MEMBER = re.compile(rb"->\w{3,}")
+_MEMBER = re.compile(rb"(?:->|\.)([A-Za-z_]\w{2,})")
+_INCLUDED = re.compile(rb'^#\s*include\s*"(?:[^"]*/)?([^"]+)"', re.M)
 _FIELD = re.compile(rb"^[ \t]+(?!return)(?:\w+[ *]+){1,4}(\w{3,});", re.M)
 _DECLARED = re.compile(
     rb"""^[ \t]*(?: \#\s*define\s+ | (?:class|struct|enum|type|trait|interface)\s+ | \}\s*
@@ -69,6 +71,10 @@ class Prerequisites:
                 continue
             if not is_known(name):
                 yield (in_file or [earlier[0][0]])[0], name
+            included = basename(earlier[0][1]).encode()
+            for other, path in self._declarers.get(included, ()) if not in_file else ():
+                if path == file.path and self._precedes(other, sha) and included not in content:
+                    yield other, name
 
     def _learn(self, sha: str, file: FileChange) -> None:
         keys = {hash(file.path)} if file.change in ("added", "renamed") else set()
@@ -117,7 +123,7 @@ def with_headers(path: str, before: bytes, after: bytes, copied: Container[bytes
 def names_in(code: bytes) -> set[bytes]:
     """The identifiers outside comments and strings. A member counts again with its `->`."""
     code = _PROSE.sub(b"", code)
-    return {*_NAME.findall(code), *_MEMBER.findall(code)}
+    return {*_NAME.findall(code), *(b"->" + name for name in _MEMBER.findall(code))}
 
 
 def _added(file: FileChange) -> bytes:
@@ -126,7 +132,7 @@ def _added(file: FileChange) -> bytes:
 
 def _declared(code: bytes) -> set[bytes]:
     members = (b"->" + name for name in _FIELD.findall(code))
-    return {*_DECLARED.findall(code), *defined_names(code), *members}
+    return {*_DECLARED.findall(code), *defined_names(code), *members, *_INCLUDED.findall(code)}
 
 
 def _lines(text: bytes) -> list[bytes]:
