@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 from commit_miner.audit.packages import Package
 from commit_miner.audit.records import KnownAdvisory, Lacking, Record
+from commit_miner.engines.combining import SURE
 from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import security_order
 from commit_miner.review.records import Review
 from commit_miner.scanning.saved import EVERYTHING, SavedScan
-
-_LIKELY = 0.78  # From here, nine in ten commits of the dev projects are real fixes.
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Fix:
         """Only a middling score speaks for it."""
         review = self.review
         is_vouched_for = review.advisories or review.decision == "confirm"
-        return not is_vouched_for and (review.security or 0) < _LIKELY
+        return not is_vouched_for and (review.security or 0) < SURE
 
 
 @dataclass(frozen=True)
