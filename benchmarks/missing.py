@@ -122,7 +122,7 @@ def measure(path: str, upstream: str, branch: str, is_blind: bool, shows_errors:
         print(" ", Counter(f.state for f in findings), Counter(f.how for f in findings))
         for f in findings:
             if f.sha in (ours - unchecked) ^ truth or f in alarms:
-                other = carrier.get(f.sha) or old[f.match or ""]
+                other = carrier.get(f.sha) or old.get(f.match or "", f.match or "")
                 subjects = [c.subject[:60] for c in read_headers(source, [f.sha, other])]
                 print(f"  {f.sha[:10]} {other[:10]} {f.state} {f.how}", *subjects, sep=" | ")
 
