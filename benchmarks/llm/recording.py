@@ -70,6 +70,15 @@ class Recording:
             _publish(self._folder / "todo" / f"{name}.txt", text + "\n")
 
 
+def kept(folder: Path | None, name: str, compute) -> dict:
+    """What is slow to compute, saved in the folder."""
+    if folder is None:
+        return compute()
+    if not (path := folder / f"{name}.json").exists():
+        path.write_text(json.dumps(compute()))
+    return json.loads(path.read_text())
+
+
 def _head(body: Mapping[str, Any]) -> str:
     schema = json.dumps(body["response_format"]["json_schema"]["schema"]["properties"])
     return (
@@ -83,5 +92,5 @@ def _publish(path: Path, text: str) -> None:
     """A reader never sees half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.parents[1] / "draft"
-    draft.write_text(text, encoding="utf-8")
+    draft.write_text(text.replace("\0", ""), encoding="utf-8")
     draft.replace(path)

@@ -11,7 +11,6 @@ that advisories name. `record` writes out the requests that have no answer, `fit
 
 import argparse
 import csv
-import json
 import os
 import re
 import tempfile
@@ -23,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.llm.recording import Recording
+from benchmarks.llm.recording import Recording, kept
 from commit_miner.engines.cascade import Share
 from commit_miner.engines.combining import Blend, log_odds
 from commit_miner.engines.embedded.card import model_name
@@ -39,6 +38,8 @@ from training.labelling.table import read_labels
 from training.trace.advisories import open_mirror
 
 _ID = 12
+_FIRST_WEIGHT = 0.2
+"""Against the model's. A free fit gives it almost none, but most users' models are weaker."""
 
 
 class Row(NamedTuple):
@@ -60,16 +61,16 @@ class Dev:
             "complete": [Row(one.repo, one.sha, int(one.is_fix)) for one in read_labels("dev")],
         }
         rows = [row for table in self.tables.values() for row in table]
-        self.first = _kept(folder, model_name(), lambda: dict(self._scores(rows)))
-        self.tokens = _kept(
+        self.first = kept(folder, model_name(), lambda: dict(self._scores(rows)))
+        self.tokens = kept(
             folder, "tokens", lambda: {sha: ChatRequest(b).tokens for sha, b in self.bodies(rows)}
         )
 
     def narrow(self, every: int) -> None:
         """Keep each `every`th repository, in alphabetical order."""
-        kept = sorted({row.repo.lower() for row in self.tables["advisory"]})[::every]
+        names = sorted({row.repo.lower() for row in self.tables["advisory"]})[::every]
         for table in self.tables.values():
-            table[:] = [row for row in table if row.repo.lower() in kept]
+            table[:] = [row for row in table if row.repo.lower() in names]
 
     def sent(self, table: str, share: Share) -> list[Row]:
         """As a cascade picks them, in each repository."""
@@ -121,8 +122,9 @@ def fit(dev: Dev, share: Share) -> None:
     rows = [row for row in dev.sent("complete", share) if dev.answer(row.sha)]
     pairs = [(dev.first[r.sha], min(max(dev.answer(r.sha)[0], 0.01), 0.99)) for r in rows]
     odds, truth = np.vectorize(log_odds)(pairs), np.array([row.label for row in rows], bool)
-    model = LogisticRegression().fit(odds, truth)
-    blend = Blend(*(round(float(w), 2) for w in (*model.coef_[0], *model.intercept_)))
+    model = LogisticRegression().fit(odds @ [[_FIRST_WEIGHT], [1]], truth)
+    slope, bias = model.coef_.item(), model.intercept_.item()
+    blend = Blend(*(round(weight, 2) for weight in (slope * _FIRST_WEIGHT, slope, bias)))
     scores = np.array([blend.of(*pair) for pair in pairs])
     cutoff = max(np.arange(30, 61, 5) / 100, key=lambda cut: metrics.hits(truth, scores >= cut).f1)
     fixes = [row for row in dev.sent("advisory", share) if row.cwe and dev.answer(row.sha)]
@@ -139,9 +141,9 @@ def measure(dev: Dev, share: Share) -> None:
     for name, table in dev.tables.items():
         sent = dev.sent(name, share)
         tokens = sum(dev.tokens[row.sha] for row in table) / sum(dev.tokens[r.sha] for r in sent)
-        kept = sum(row.label for row in sent) / sum(row.label for row in table)
+        found = sum(row.label for row in sent) / sum(row.label for row in table)
         print(f"{name} labels: {len(sent):,} of {len(table):,} commits are sent,", end=" ")
-        print(f"with {kept:.1%} of the fixes, in {tokens:.1f} times fewer input tokens")
+        print(f"with {found:.1%} of the fixes, in {tokens:.1f} times fewer input tokens")
         replies = {text_of(body): _reply(dev.answer(sha)) for sha, body in dev.bodies(sent)}
         with (
             ChatHost(reply=lambda body, known=replies: known.get(text_of(body), _reply())) as host,
@@ -181,14 +183,6 @@ def _reply(answer: list | None = None) -> dict:
 def _rows(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
-
-
-def _kept(folder: Path | None, name: str, compute) -> dict:
-    if folder is None:
-        return compute()
-    if not (path := folder / f"{name}.json").exists():
-        path.write_text(json.dumps(compute()))
-    return json.loads(path.read_text())
 
 
 if __name__ == "__main__":

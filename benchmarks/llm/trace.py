@@ -4,22 +4,28 @@
     python -m benchmarks.llm.trace find MIRRORS LABELS DATABASE... [--folder FOLDER]
 
 The arguments are those of `benchmarks.origin` and `benchmarks.find`. With `--folder`, answers are
-taken from there, and requests that have none are written there. `origin` needs two such rounds.
+taken from there, and requests that have none are written there. `origin` needs two such rounds,
+and takes every second fix.
 """
 
 import argparse
 import os
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
-from benchmarks.llm.recording import Recording
-from commit_miner.history import read_commits
+from benchmarks.llm.recording import Recording, kept
+from commit_miner.history import Commit, read_commits
 from commit_miner.judge.chat.client import probability
 from commit_miner.trace.find.finder import Finder
 from commit_miner.trace.find.rerank import LlmReranker
 from commit_miner.trace.find.results import RERANKED
 from commit_miner.trace.origin.adviser import LlmAdviser
-from commit_miner.trace.origin.run import trace_origin
+from commit_miner.trace.origin.run import WORTH_ACTING_ON
+from commit_miner.trace.origin.search import search
+from commit_miner.trace.origin.suspects import Suspect, rank, rerank
 from commit_miner.trace.second_reader import SecondReader
 from training.trace.advisories import open_mirror, same_change, samples
 from training.trace.pairs import labelled
@@ -34,7 +40,7 @@ class Replay(SecondReader):
     def __init__(self, task: str, folder: Path | None) -> None:
         os.environ["OPENAI_BASE_URL"] = "http://localhost/v1"
         super().__init__("replay", None, None)
-        self.key = ""
+        self.key, self.folder = "", folder
         self.patterns, self.rankings = Recording("patterns", folder), Recording(task, folder)
         self.patterns.collect(lambda reply, _: reply["patterns"])
         self.rankings.collect(
@@ -66,28 +72,50 @@ class Replay(SecondReader):
 
 
 def origin(replay: Replay, mirrors: Path, paths: list[Path]) -> None:
-    counts = {"without": Counter[str](), "with": Counter[str]()}
-    for name, pairs in labelled(paths[0]).items():
-        repository = open_mirror(mirrors, name)
-        for pair in pairs:
+    """The ranking alone: a cause that the fix's message names is not taken on trust."""
+    pairs = [(name, pair) for name, own in labelled(paths[0]).items() for pair in own][::2]
+    cases = [(open_mirror(mirrors, name), pair) for name, pair in pairs]
+    patterns = [replay.patterns.answers.get(pair.fix[:_ID]) for _, pair in cases]
+    with ThreadPoolExecutor(3) as pool:
+        searched = list(pool.map(partial(_ranked, replay.folder), cases, patterns))
+        advised = []
+        for (repository, pair), (fix, suspects) in zip(cases, searched, strict=True):
             replay.key, adviser = pair.fix[:_ID], LlmAdviser(replay, repository)
-            if replay.key not in replay.patterns.answers:
-                adviser.suggest_patterns(*read_commits(repository, [pair.fix]))
-                continue
-            (advised,) = trace_origin(repository.git_dir, pair.fix, adviser=adviser)
-            if not replay.is_answered:
-                continue
-            (alone,) = trace_origin(repository.git_dir, pair.fix)
-            for count, found in zip(counts.values(), (alone, advised), strict=True):
-                first = {suspect.commit.sha for suspect in found.suspects[:1]}
-                count.update(fixes=1, firsts=len(first), right_firsts=len(first & pair.causes))
-                count.update(given=len(found.introduced_by))
-                count.update(right=len(pair.causes.intersection(found.introduced_by)))
-    for name, n in counts.items():
-        if n["fixes"]:
-            first = 2 * n["right_firsts"] / (n["firsts"] + n["fixes"])
-            given = 2 * n["right"] / (n["given"] + n["fixes"])
-            print(f"{n['fixes']} fixes {name} it: F1 {given:.2f}; of the first suspect {first:.2f}")
+            adviser.suggest_patterns(fix)
+            advised.append(rerank(fix, suspects, adviser))
+        if replay.patterns.wanted or replay.rankings.wanted:
+            return
+        alone = pool.map(partial(_ranked, replay.folder), cases, repeat(None))
+        _report("patterns and reranking", cases, advised)
+        _report("patterns", cases, [suspects for _, suspects in searched])
+        _report("no model", cases, [suspects for _, suspects in alone])
+
+
+def _ranked(folder: Path | None, case, patterns: list[str] | None) -> tuple[Commit, list[Suspect]]:
+    repository, pair = case
+    (fix,) = read_commits(repository, [pair.fix], first_parent=True, context=0)
+
+    def scores() -> dict[str, float | None]:
+        return {one.commit.sha: one.score for one in rank(search(repository, fix, patterns or ()))}
+
+    found = kept(folder, f"suspects-{pair.fix[:_ID]}-{len(patterns or ())}", scores)
+    return fix, [Suspect(Commit(sha), score, "") for sha, score in found.items()]
+
+
+def _report(name: str, cases, rankings: list[list[Suspect]]) -> None:
+    figures = []
+    for answers in (
+        [own[:1] for own in rankings],
+        [[one for one in own if one.score >= WORTH_ACTING_ON] for own in rankings],
+        [own[:8] for own in rankings],
+    ):
+        pairs = zip(cases, answers, strict=True)
+        right = sum(any(s.commit.sha in pair.causes for s in own) for (_, pair), own in pairs)
+        figures.append((2 * right / (sum(map(len, answers)) + len(cases)), right / len(cases)))
+    print(f"{len(cases)} fixes, {name}: F1 {figures[0][0]:.2f} for the first suspect,", end=" ")
+    print(
+        f"{figures[1][0]:.2f} for introduced_by; cause in the top eight: {figures[2][1]:.0%}"
+    )
 
 
 def find(replay: Replay, mirrors: Path, paths: list[Path]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from commit_miner.review.records import NOT_CONFIRMED, Review
 from commit_miner.review.taxonomy import SECURITY_IDS
 
-SURE = 0.78
+SURE = 0.8
 """From this first score a commit stays flagged, since its text could have swayed the second."""
 _STILL_FLAGGED = 0.65
 _OVERRULED = "The second reader doubts it, but the local engine is sure, so it stays flagged."

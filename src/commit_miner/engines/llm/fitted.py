@@ -3,9 +3,9 @@
 from commit_miner.engines.cascade import Share
 from commit_miner.engines.combining import Blend
 
-BLEND = Blend(first=0.4, second=0.8, bias=0.0)
+BLEND = Blend(first=0.46, second=2.28, bias=0.41)
 CUTOFF = 0.5
-CWE_ACCURACY = 0.7
+CWE_ACCURACY = 0.6
 """How often the CWE that the model names for a fix is the advisory's."""
 SHARE = Share(0.2, ruled_out=0.03)
 """The default. Its floor was chosen by hand, for the tokens saved and the fixes kept."""
