@@ -113,9 +113,7 @@ def _report(name: str, cases, rankings: list[list[Suspect]]) -> None:
         right = sum(any(s.commit.sha in pair.causes for s in own) for (_, pair), own in pairs)
         figures.append((2 * right / (sum(map(len, answers)) + len(cases)), right / len(cases)))
     print(f"{len(cases)} fixes, {name}: F1 {figures[0][0]:.2f} for the first suspect,", end=" ")
-    print(
-        f"{figures[1][0]:.2f} for introduced_by; cause in the top eight: {figures[2][1]:.0%}"
-    )
+    print(f"{figures[1][0]:.2f} for introduced_by; cause in the top eight: {figures[2][1]:.0%}")
 
 
 def find(replay: Replay, mirrors: Path, paths: list[Path]) -> None:

@@ -3,7 +3,7 @@
 from commit_miner.engines.cascade import Share
 from commit_miner.engines.combining import Blend
 
-BLEND = Blend(first=0.46, second=2.28, bias=0.41)
+BLEND = Blend(first=0.45, second=2.25, bias=0.47)
 CUTOFF = 0.5
 CWE_ACCURACY = 0.6
 """How often the CWE that the model names for a fix is the advisory's."""
