@@ -50,6 +50,8 @@ def combine(first: Review, second: Review, blend: Blend) -> Review:
         for id_, p in review.probabilities.items()
         if review is lead or id_ not in SECURITY_IDS
     }
+    if "bug_fix" not in second.probabilities:  # Every security fix repairs a defect.
+        probabilities["bug_fix"] = max(probabilities.get("bug_fix", 0), score)
     cutoffs = {**first.scorer.cutoffs, **second.scorer.cutoffs}
     sure = second.scorer.sure
     if lead is first:

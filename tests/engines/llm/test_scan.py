@@ -61,7 +61,9 @@ def test_the_score_moves_with_the_answer(chat, history, rows):
     scores = []
     for said in (0.02, 0.5, 0.98):
         chat.reply = lambda _, said=said: {"probability": said}
-        scores.append(security(rows("scan", history, *ALL, "--no-cache")[-1]))
+        row = rows("scan", history, *ALL, "--no-cache")[-1]
+        assert row["probabilities"]["bug_fix"] >= security(row)
+        scores.append(security(row))
     assert 0 < scores[0] < scores[1] < scores[2] < 1
 
 
