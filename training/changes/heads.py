@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from commit_miner.engines.embedded.bags import Arrays
-from commit_miner.engines.embedded.changes import VIEWS, opinions, softmax, weigh
+from commit_miner.engines.embedded.changes import VIEWS, network_inputs, softmax, weigh
 from commit_miner.engines.embedded.features import HASH_BITS, Field, Floats
 from training.changes.dataset import KINDS, PURPOSES, Dataset
 from training.changes.fitting import Linear, cross_fit, fit_network
@@ -39,7 +39,7 @@ def fit_views(data: Dataset) -> Views:
 def fit_purposes(data: Dataset, views: Views) -> tuple[Arrays, Floats]:
     """The network, and the logits of rows that it had not seen."""
     scores, weights = np.stack(views.scores, axis=1), data.weights(keyword=0.1)
-    inputs, unseen = opinions(scores, data.measures), np.zeros_like(data.purposes)
+    inputs, unseen = network_inputs(scores, data.measures), np.zeros_like(data.purposes)
     for fold in range(FOLDS):
         rows = data.folds == fold
         network = fit_network(inputs, data.purposes, weights * ~rows)

@@ -56,7 +56,7 @@ def softmax(scores: Floats) -> Floats:
     return raised
 
 
-def opinions(scores: Floats, sizes: Floats) -> Floats:
+def network_inputs(scores: Floats, sizes: Floats) -> Floats:
     """The network's input, from scores by commit, linear model and purpose."""
     logs = np.log(softmax(scores) + 0.003)
     return np.hstack([logs.reshape(len(scores), scores.shape[1] * scores.shape[2]), sizes])
@@ -64,7 +64,7 @@ def opinions(scores: Floats, sizes: Floats) -> Floats:
 
 def weigh(network: Arrays, scores: Floats, sizes: Floats) -> Floats:
     """The logit of each purpose. `einsum` starts no threads, as `@` would in each worker."""
-    hidden = np.einsum("ij,jk->ik", opinions(scores, sizes), network["hidden"])
+    hidden = np.einsum("ij,jk->ik", network_inputs(scores, sizes), network["hidden"])
     hidden = np.maximum(hidden + network["hidden_bias"], 0)
     weighed = np.einsum("ij,jk->ik", hidden, network["output"]) + network["output_bias"]
     # The network alone leans on habits of its training repositories; the blend travels better.
