@@ -58,11 +58,12 @@ def fit(data: Dataset) -> tuple[Arrays, str]:
     examples = truth * weights[:, None].astype(np.float32)
     tables = []
     for learn in (partial(_regress, start=start.astype(np.float32)), _associate):
-        tables.append(learn(rows, scales, examples))
+        tables.append(learn(rows, scales, examples) / 3)
         scores.append(np.zeros(truth.shape))
         for fold in range(FOLDS):
             table = learn(rows, scales, examples * (folds != fold)[:, None])
             scores[-1][folds == fold] = rows[folds == fold] @ table
+            tables[-1] += table * 2 / 3 / FOLDS  # One fit alone is noisy.
 
     # Whole stretches have today's mix of weaknesses, so they count most.
     is_whole = np.array([label.sample == "stretches" for label in labels])

@@ -52,7 +52,8 @@ def excerpt(commit: Commit) -> str:
             diffs[index] = diffs[index][:share].rpartition("\n")[0] + " …"
         room -= len(diffs[index])
     others = len(commit.files) - len(diffs)
-    return "\n".join([message, *diffs, *[f"({others} more files)"] * (others > 0)])
+    text = "\n".join([message, *diffs, *[f"({others} more files)"] * (others > 0)])
+    return text.replace("\0", "")  # A reader would take the batch for a binary file.
 
 
 def _diff(file: FileChange) -> str:

@@ -60,3 +60,8 @@ def test_a_denial_lowers_the_score(denial):
 def test_a_vulnerability_counts_in_other_languages(message):
     changed = file("src/parser.py", "-    return split(text)", "+    return split(text, 1)")
     assert score(message, changed) > 0.5 > score("Change the parser", changed)
+
+
+@pytest.mark.parametrize("name", ["redos", "ReDOS", "regular expression denial of service"])
+def test_the_spelling_of_redos_moves_no_score(name):
+    assert score(f"Fix {name}") == score("Fix ReDoS")

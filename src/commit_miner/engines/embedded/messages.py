@@ -29,6 +29,8 @@ _DENIED = re.compile(
     | \b(cannot|can't|could\ not)\ be\ exploited""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Words are cut at capitals, so each spelling would have to be learned apart.
+_REDOS = re.compile(r"\bredos\b|reg(exp?|ular.expression).denial.of.service", re.IGNORECASE)
 _FOREIGN = re.compile("[\u00c0-\u04ff\u3040-\ud7af\uff1a]")
 _STEMS = re.compile(r"\b[a-z]{5,7}")
 _LONGEST_TRANSLATED = 2000
@@ -48,6 +50,8 @@ def _plain(message: str) -> str:
     lower = message.lower()
     if "secur" in lower or "vulner" in lower or "exploit" in lower:
         message = _DENIED.sub(DENIAL, message)
+    if "redos" in lower or "denial" in lower:
+        message = _REDOS.sub("ReDoS", message)
     is_foreign = not message.isascii() and _FOREIGN.search(message, 0, _LONGEST_TRANSLATED)
     if not is_foreign and _latin_stems().isdisjoint(_STEMS.findall(lower, 0, 100)):
         return message
