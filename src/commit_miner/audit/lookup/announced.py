@@ -55,14 +55,15 @@ def read_announced(folder: str, packages: Sequence[Package]) -> list[list[Announ
     """The advisories of each package, in one pass over the folder."""
     by_name = defaultdict[str, list[int]](list)
     for place, package in enumerate(packages):
-        for name in {_key(package.name), _key(package.upstream.url if package.upstream else "")}:
+        urls = [package.upstream.url] if package.upstream else []
+        for name in set(map(_key, (package.name, *urls))):
             by_name[name].append(place)
     found: list[list[Announced]] = [[] for _ in packages]
     for advisory in read_folder(
         folder, lambda raw: not by_name.keys().isdisjoint(_NAME_END.findall(raw))
     ):
         names = (name for one in advisory.affected for name in (one.name, one.repository, one.purl))
-        for place in {place for name in filter(None, names) for place in by_name[_key(name)]}:
+        for place in {at for name in filter(None, names) for at in by_name.get(_key(name), ())}:
             if own := _about(advisory, packages[place]):
                 answers = {one.includes(packages[place].version or "") for one in own.affected}
                 affects = True if True in answers else None if None in answers else False
