@@ -16,7 +16,8 @@ from commit_miner.audit.packages import ECOSYSTEMS, Package, Upstream, plain_nam
 
 _MOST_PAGES = 100
 _TEXT_KEPT = 1000
-_NAME_END = re.compile(r"[a-z0-9]+(?=(?:\.git)?/?[\"'\s,]|$)")
+# OSV's own words SEMVER and CVSS_V3 are passed over, or `semver` and `yaml.v3` would match all.
+_NAME_END = re.compile(r"\"type\": ?\"\w+\"|([a-z0-9]++)(?=(?:\.git)?/?[\"'\s,]|$)|[a-z0-9]++")
 
 
 class Announced(NamedTuple):
@@ -56,7 +57,7 @@ def read_announced(folder: str, packages: Sequence[Package]) -> list[list[Announ
     by_name = defaultdict[str, list[int]](list)
     for place, package in enumerate(packages):
         urls = [package.upstream.url] if package.upstream else []
-        for name in set(map(_key, (package.name, *urls))):
+        for name in set(map(_key, (package.name, *urls))) - {""}:
             by_name[name].append(place)
     found: list[list[Announced]] = [[] for _ in packages]
     for advisory in read_folder(
