@@ -12,7 +12,7 @@ from tests.trace.samples import filler, parser, reader, start_branch
 FIXED = {"parser.c": parser(header=64)}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 5778, 5916])
 @pytest.mark.parametrize("is_vulnerable", [True, False])
 def test_the_gate_follows_the_files_in_seeded_histories(tmp_path, seed, is_vulnerable):
     history = History(tmp_path / "history", seed, is_vulnerable=is_vulnerable)

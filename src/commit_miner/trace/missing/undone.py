@@ -33,19 +33,34 @@ def undone_before_fork(
     findings = []
     for commit in read_commits(sides.upstream, list(named | _touching(sides, signs))):
         change, sha = Change(commit, upstream), commit.sha
-        is_undone = any(
-            change.evidence(edit, tip.tree, path_of=tip.known_path).state == "flawed"
+        states = {
+            state
+            for edit in _suspects(change, signs)
+            if (state := _doubt(change, edit, tip))
             and change.evidence(edit, base).state == "fixed"
             and change.evidence(edit, head).state == "fixed"
-            for edit in _suspects(change, signs)
-        )
-        if is_undone or sha in named:
+        }
+        if states == {"unsure"} and sha not in named:
+            presence = change.presence_in(tip.tree, path_of=tip.known_path)
+            note = "it is older than the fork point, and the branch has reworked its code"
+            finding = Finding(sha, "unsure", sha, "ancestry", "unknown", (), note, (), presence)
+            findings += [finding] * presence.is_lacking
+        elif states or sha in named:
             presence = change.presence_in(tip.tree, copies=False, path_of=tip.known_path)
             note = "it is older than the fork point, but the old code is back"
             note = f"the branch reverted it in {named[sha][:10]}" if sha in named else note
             finding = Finding(sha, "reverted", sha, "ancestry", "unknown", (), note, (), presence)
             findings += [finding] * presence.is_lacking
     return findings
+
+
+def _doubt(change: Change, edit: Edit, tip: Tip) -> str | None:
+    """`flawed`, or `unsure` if only scraps of its code are left, in some new function."""
+    state = change.evidence(edit, tip.tree, path_of=tip.known_path).state
+    if state != "absent":
+        return state if state == "flawed" else None
+    state = change.evidence(edit, tip.tree, copies=True, path_of=tip.known_path).state
+    return None if state == "absent" else "unsure"
 
 
 def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]:
@@ -60,7 +75,10 @@ def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]
         # Code that was moved to another file has lost its context here, and gained nothing.
         lost = added or {line.key for line in (*edit.before[-1:], *edit.after[:1])}
         sides = [{b"+" + key for key in lost if WORD.search(key)}, {b"-" + key for key in removed}]
-        if not edit.is_minor and any(side and side <= known for side in sides):
+        # A lookalike that took its function's place in the file hides the loss of its lines.
+        head = edit.function + b"("
+        has_left = edit.function and any(sign[:1] == b"+" and head in sign for sign in known)
+        if not edit.is_minor and (has_left or any(side and side <= known for side in sides)):
             yield edit
 
 
