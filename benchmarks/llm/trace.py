@@ -5,7 +5,7 @@
 
 The arguments are those of `benchmarks.origin` and `benchmarks.find`. With `--folder`, answers are
 taken from there, and requests that have none are written there. `origin` needs two such rounds,
-and takes every second fix.
+and takes every second fix. Its search patterns quote other projects' code, so they are not kept.
 """
 
 import argparse

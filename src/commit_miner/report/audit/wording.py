@@ -78,7 +78,7 @@ def advisory(one: KnownAdvisory) -> str:
 def totals(results: Sequence[PackageResult]) -> Iterator[str]:
     lacking = sum(result.has_findings for result in results)
     unchecked = sum(bool(result.reason) for result in results)
-    yield f"{count(len(results), 'package')}: {lacking:,} lack fixes, {unchecked:,} unchecked."
+    yield f"{count(len(results), 'package')}: {lacking:,} lacking fixes, {unchecked:,} unchecked."
     if hidden := sum(result.hidden for result in results):
         yield f"{hidden:,} more were hidden by a filter or a verdict, or reported before."
     if errors := [result.advisory_error for result in results if result.advisory_error]:
