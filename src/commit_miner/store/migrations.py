@@ -130,14 +130,10 @@ MIGRATIONS = [
     FROM runs JOIN entries ON scan = runs.key, json_each('["user", "agent"]')
     WHERE is_new OR runs.key IN firsts
     GROUP BY name, value, sha;
-    """,
-    """
     CREATE TABLE undone (  -- verdicts that were taken back, of which a browser may hold a copy
         sha TEXT NOT NULL,
         at TEXT NOT NULL
     );
-    """,
-    """
     ALTER TABLE scans ADD COLUMN history_key INTEGER;  -- all that its shipping depends on
     """,
 ]

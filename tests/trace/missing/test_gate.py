@@ -29,6 +29,17 @@ def test_half_a_backport_is_partly_fixed_and_names_the_other_half(forked, rows, 
     assert "flawed at parser.c:30" in shown.stdout
 
 
+@pytest.mark.parametrize("format", ["text", "md"])
+def test_twins_are_one_row_but_two_records(forked, rows, run, format):
+    start = forked.tips["main"]
+    copy = forked.commit(f"[1.x] {FIX}", FIXED, branch="series", parents=[start])
+    forked.commit("Merge the series", parents=[forked.commit(FIX, FIXED), copy])
+    assert len(rows("missing", forked, *CHECK)) == 2
+    shown = run("missing", forked, *CHECK, "-f", format).stdout
+    assert shown.count("heap buffer") == shown.count("same change as") == 1
+    assert "Filters hide" not in shown
+
+
 def test_a_backport_that_was_later_defused_is_unsure(forked):
     fix = forked.commit(FIX, FIXED)
     stable(forked, FIX, FIXED)

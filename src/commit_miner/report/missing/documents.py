@@ -10,7 +10,7 @@ from commit_miner.report.missing import wording
 from commit_miner.report.page import as_html, page
 from commit_miner.report.text import visible
 from commit_miner.review.ranking import is_flagged
-from commit_miner.trace.missing.backlog import Backlog, UpstreamCommit
+from commit_miner.trace.missing.backlog import Backlog, UpstreamCommit, with_twins_folded
 
 _COLUMNS = ("State", "Type", "Score", "Commit", "Subject")
 _CAVEAT = "A score is a model's probability that the commit is a security fix, not a severity."
@@ -49,7 +49,7 @@ def _sections(commits: Sequence[UpstreamCommit]) -> Iterator[tuple[str, list[Ups
     headings = ("Likely security fixes that are lacking", "Also lacking", "Not lacking")
     sections: list[list[UpstreamCommit]] = [[], [], []]
     at = 0
-    for commit in commits:
+    for commit in with_twins_folded(commits):
         if not commit.needed_by and not commit.repairs:
             at = 2 if not commit.finding.is_lacking else 0 if is_flagged(commit.review) else 1
         sections[1 if at == 2 and commit.finding.is_lacking else at].append(commit)

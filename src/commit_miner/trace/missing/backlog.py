@@ -1,13 +1,14 @@
 """The result of `missing`: every upstream commit, judged and with its state in the branch."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from commit_miner.history.sources import commit_url
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import BUG_FIX, FAILED, NOT_ANALYZED
-from commit_miner.review.ranking import is_flagged, security_order
+from commit_miner.review.ranking import fold_twins, is_flagged, security_order
 from commit_miner.review.records import Review
 from commit_miner.review.usage import Usage
 from commit_miner.trace.missing.findings import Finding
@@ -113,3 +114,12 @@ class Backlog:
                     yield replace(other, repairs=finding.sha)
                 else:
                     yield replace(other, needed_by=finding.sha)
+
+
+def with_twins_folded(commits: Sequence[UpstreamCommit]) -> list[UpstreamCommit]:
+    """One row for the copies of a change that the branch has, or lacks, in the same way."""
+    by_state = defaultdict[object, list[Review]](list)
+    for commit in commits:
+        by_state[commit.finding.state, commit.finding.is_lacking].append(commit.review)
+    kept = {review.sha: review for alike in by_state.values() for review in fold_twins(alike)}
+    return [replace(c, review=kept[c.review.sha]) for c in commits if c.review.sha in kept]
