@@ -46,7 +46,11 @@ class Announcement(NamedTuple):
 
 
 def in_changelogs(repository: Repository, tip: str, releases: Releases) -> Iterator[Announcement]:
-    blobs = [blob for path, blob in read_tree(repository, tip).items() if is_changelog(path)]
+    try:
+        files = read_tree(repository, tip)
+    except git.GitFailed:  # A partial clone may lack it. Its commits say so themselves.
+        return
+    blobs = [blob for path, blob in files.items() if is_changelog(path)]
     for content in read_blobs(repository, blobs[-_MOST_CHANGELOGS:]).values():
         for ids, text, version in notes_in(content.decode(errors="replace")):
             release = releases.find(version) if version else None
