@@ -135,6 +135,11 @@ def test_a_private_package_is_named_to_its_own_index_alone(shop, run, web, tmp_p
     assert b"hunter2" not in stored and "hunter2" not in result.output
 
 
+def test_many_targets_get_a_short_name(audit):
+    assert len(audit(*(f"pkg:generic/{'long' * 20}{n}@1.0" for n in range(60)), code=1)) == 60
+    assert len(commit_miner.list_scans()[0].source) < 200
+
+
 def test_deps_dev_finds_the_rest(shop, audit, web):
     links = [{"label": "SOURCE_REPO", "url": f"git+{FORGE}/shop"}]
     web.pages["/v3/systems/cargo/packages/shop/versions/1.3.0"] = {"links": links}

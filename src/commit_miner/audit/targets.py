@@ -1,5 +1,6 @@
 """From what was typed to the packages to audit."""
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,6 +9,8 @@ from pathlib import Path
 from commit_miner.audit.manifests.reading import MOST_PACKAGES, Read, manifests_in, read_manifest
 from commit_miner.audit.packages import Package, Upstream, plain_name
 from commit_miner.errors import MinerError
+
+_LONGEST_NAME = 200
 
 
 def read_targets(targets: Sequence[str], sources: Mapping[str, str], read: Read) -> list[Package]:
@@ -33,8 +36,11 @@ def read_targets(targets: Sequence[str], sources: Mapping[str, str], read: Read)
 
 def name_of(targets: Sequence[str]) -> str:
     """What the audit is listed and watched under."""
-    names = (t.partition("?")[0] if is_purl(t) else str(Path(t).absolute()) for t in targets)
-    return " ".join(sorted(names))
+    names = sorted(t.partition("?")[0] if is_purl(t) else str(Path(t).absolute()) for t in targets)
+    if len(whole := " ".join(names)) <= _LONGEST_NAME or len(names) == 1:
+        return whole
+    digest = hashlib.sha256(os.fsencode(whole)).hexdigest()[:12]
+    return f"{names[0]} and {len(names) - 1:,} more ({digest})"
 
 
 def is_purl(target: str) -> bool:
