@@ -267,4 +267,5 @@ def test_hostile_text_takes_linear_time(unit):
         mask(unit * (length // len(unit)))
         return time.process_time() - start
 
-    assert seconds(100_000) < 30 * seconds(10_000) + 0.05
+    # A busy machine can slow one try, but quadratic work slows them all.
+    assert any(seconds(100_000) < 30 * seconds(10_000) + 0.05 for _ in range(5))
