@@ -20,11 +20,14 @@ class Fix:
     """What the pinned version's files show: `flawed`, `partly_fixed` or `unsure`."""
 
     @property
+    def is_vouched_for(self) -> bool:
+        """An advisory, a twin or a person made it a fix, whatever its own scores are."""
+        return bool(self.review.advisories) or self.review.decision == "confirm"
+
+    @property
     def is_doubtful(self) -> bool:
         """Only a middling score speaks for it."""
-        review = self.review
-        is_vouched_for = review.advisories or review.decision == "confirm"
-        return not is_vouched_for and (review.security or 0) < SURE
+        return not self.is_vouched_for and (self.review.security or 0) < SURE
 
 
 @dataclass(frozen=True)
@@ -132,11 +135,9 @@ def _passes(fix: Fix, filters: Filters) -> bool:
         return False
     if filters.matches(review):
         return True
-    # An advisory, a twin or a person made it a fix, whatever its own scores are.
-    is_vouched_for = review.advisories or review.decision == "confirm"
     cwes = [review.verdict.cwe] if review.verdict and review.verdict.cwe else []
     unannounced = replace(filters, unannounced=filters.unannounced and bool(review.advisories))
-    return bool(is_vouched_for) and _is_wanted(unannounced, cwes, review.decision or "none")
+    return fix.is_vouched_for and _is_wanted(unannounced, cwes, review.decision or "none")
 
 
 def _is_wanted(filters: Filters, cwes: Iterable[str], decision: str) -> bool:
