@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from commit_miner.advisories.folder import read_folder
 from commit_miner.advisories.ids import find_ids
 from commit_miner.advisories.ranges import Range
 from commit_miner.advisories.reading import MAX_CHARACTERS, parse_advisories, parse_advisory
@@ -180,3 +181,27 @@ def test_a_record_of_any_shape_is_read_or_refused(record, data):
 @given(st.sampled_from(list(records.TEXTS.values())), st.integers(0, 600), st.text(max_size=4))
 def test_a_damaged_file_is_read_or_refused(text, at, noise):
     survives(text[:at] + noise + text[at + 2 :])
+
+
+@pytest.mark.parametrize(
+    "written", ["January 14, 2026", "14 Jan 2026", "14.01.2026", "1/14/2026", "2026/01/14"]
+)
+def test_a_date_is_read_however_it_is_spelled(written):
+    def dated(date):
+        return read(records.osv() | {"published": date, "withdrawn": date})
+
+    assert dated(written) == dated("2026-01-14") and dated(written).published == 1_768_348_800
+
+
+@pytest.mark.parametrize("written", ["01/02/2026", "March 2026", "2026-13-45", "1701011200000"])
+def test_an_unclear_date_is_refused_only_where_dates_count(written, tmp_path):
+    text = json.dumps(records.osv() | {"published": written})
+    with pytest.raises(MinerError, match=f"the date '{written}', which is ambiguous"):
+        parse_advisory(text)
+    (tmp_path / "a.json").write_text(text)
+    assert len(list(read_folder(tmp_path, bool))) == 1
+
+
+@pytest.mark.parametrize("written", ["0001-01-01T00:00:00Z", "TBD"])
+def test_a_date_that_is_not_set_is_none(written):
+    assert read(records.osv() | {"published": written}).published is None

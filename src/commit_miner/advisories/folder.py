@@ -23,7 +23,7 @@ def read_folder(
     for path in advisory_files(folder) if Path(folder).is_dir() else [Path(folder)]:
         if may_matter((text := read_text(path)).lower()):
             try:
-                records = parse_advisories(text)
+                records = parse_advisories(text, needs_dates=False)
             except MinerError as error:
                 raise MinerError(f"{path}: {error}", error.hint) from None
             yield from (one for one in records if one.format != "text" and not one.withdrawn)

@@ -72,6 +72,8 @@ class Advisory:
     """The fixes that it gives or links, perhaps abbreviated. A link may be to a release instead."""
     introducers: tuple[str, ...] = ()
     """The commits that it says brought the flaw in."""
+    unclear_dates: tuple[str, ...] = ()
+    """Dates of publication, as written, that name no one day. `published` leaves them out."""
 
     @property
     def packages(self) -> tuple[str, ...]:

@@ -23,8 +23,11 @@ _RUSTSEC = re.compile(r"^\[advisory\]", re.MULTILINE)
 _ENVELOPES = ("vulns", "vulnerabilities", "cve", "security_advisory", "data", "securityAdvisory")
 
 
-def parse_advisories(text: str) -> list[Advisory]:
-    """Every advisory in a text, which may be a record, a list of records or a description."""
+def parse_advisories(text: str, *, needs_dates: bool = True) -> list[Advisory]:
+    """Every advisory in a text, which may be a record, a list of records or a description.
+
+    A date that names no one day is refused, unless the caller has no need of dates.
+    """
     if len(text) > MAX_CHARACTERS:
         raise MinerError(
             f"The advisory is over the limit of {MAX_CHARACTERS:,} characters",
@@ -33,12 +36,20 @@ def parse_advisories(text: str) -> list[Advisory]:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\xa0", " ").strip()
     try:
-        return _parse(text)
+        advisories = _parse(text)
     except (ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())[:200]
         raise MinerError(
             f"The advisory is not a well-formed record: {cause}", "Check that it was saved whole."
         ) from None
+    for one in advisories:
+        if needs_dates and one.unclear_dates:
+            name, written = next(iter(one.ids), "The advisory"), one.unclear_dates[0][:40]
+            raise MinerError(
+                f"{name} has the date {written!r}, which is ambiguous or no date",
+                "Write it like 2026-01-31.",
+            )
+    return advisories
 
 
 def parse_advisory(text: str) -> Advisory:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from commit_miner.advisories.ids import normal_id
 from commit_miner.advisories.model import Advisory, Affected
+from commit_miner.errors import MinerError
+from commit_miner.tables import parse_time
 
 TEXT_READ = 20_000
 COMMIT_ID = re.compile(r"(?=\d*[a-f]|\d{12})[0-9a-f]{7,64}", re.IGNORECASE)
@@ -78,6 +80,9 @@ def advisory(
     ends = [span.fixed for one in affected for span in one.ranges]  # Go's hold commit ids.
     linked = _commits([whole, *links, *ends])
     fixes = [*(span.fixed.lower() for span in spans), *(c for c in linked if c not in blamed)]
+    times = {written: _time(written) for written in _unique(dates) if re.search(r"\d", written)}
+    # Go's database writes year 1 for a date that it has yet to set.
+    published = (time.timestamp() for time in times.values() if time and time.year > 1970)
     return Advisory(
         text=URLS.sub(" ", whole),
         format=format,
@@ -85,17 +90,20 @@ def advisory(
         summary=summary or whole.strip().partition("\n")[0][:120],
         affected=affected,
         withdrawn=withdrawn,
-        published=min(filter(None, map(_time, dates)), default=None),
+        published=min(published, default=None),
         cwes=_unique(f"CWE-{int(n)}" for n in _CWES.findall(" ".join((*cwes, whole)))),
         symbols=_unique(symbols),
         links=links,
         commits=_unique(filter(COMMIT_ID.fullmatch, fixes)),
         introducers=_unique(blamed),
+        unclear_dates=tuple(written for written, time in times.items() if not time),
     )
 
 
 def withdrawn_on(dates: Sequence[str]) -> str:
-    return f"withdrawn on {dates[0][:10]}" if dates else ""
+    if not dates:
+        return ""
+    return f"withdrawn on {time.date() if (time := _time(dates[0])) else dates[0][:40]}"
 
 
 def _is_blamed(match: re.Match[str]) -> bool:
@@ -111,10 +119,9 @@ def _unique(items: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(items))[:_MOST]
 
 
-def _time(written: str) -> float | None:
+def _time(written: str) -> datetime | None:
     try:
-        moment = datetime.fromisoformat(written)
-    except ValueError:
+        # Unix time, which Python may take for a date of the 1700s.
+        return None if re.fullmatch(r"\d{9,13}", written) else parse_time(written)
+    except MinerError:
         return None
-    # Go's database writes year 1 for a date that it has yet to set.
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment.year > 1970 else None
