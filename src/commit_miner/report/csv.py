@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from commit_miner.report.text import clean
+from commit_miner.report.text import one_line
 from commit_miner.review.filters import Filters
 from commit_miner.review.labels import SECURITY_REVIEW
 from commit_miner.review.records import Review, Verdict
@@ -45,6 +45,6 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[str]], out: TextI
 
 def inert_cell(text: str) -> str:
     """A leading quote keeps a spreadsheet from running the cell as a formula."""
-    cell = clean(text)
+    cell = one_line(text)
     is_formula = text.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell

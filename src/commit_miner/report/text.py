@@ -4,6 +4,7 @@ import os
 import re
 
 from commit_miner.history.patches import decode_path
+from commit_miner.report.invisible import reveal
 from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Review, Verdict
 
@@ -12,15 +13,20 @@ UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u20
 
 
 def clean(text: str) -> str:
-    """One line of prose: breaks and tabs become spaces, and other unsafe characters go."""
+    """One line of prose for a reader, with zero-width characters spelled out."""
+    return reveal(one_line(text))
+
+
+def one_line(text: str) -> str:
+    """Breaks and tabs become spaces, and other unsafe characters go."""
     return text if text.isprintable() else UNSAFE.sub(lambda m: " " * m[0].isspace(), text)
 
 
 def visible(text: str) -> str:
     """One line of code or a path: unsafe characters are spelled out, since they may matter."""
-    if text.isprintable():
-        return text
-    return UNSAFE.sub(lambda m: m[0] if m[0] == "\t" else ascii(m[0])[1:-1], text)
+    if not text.isprintable():
+        text = UNSAFE.sub(lambda m: m[0] if m[0] == "\t" else ascii(m[0])[1:-1], text)
+    return reveal(text)
 
 
 def printable_path(path: str) -> str:
