@@ -251,6 +251,10 @@ def test_a_fix_written_again_for_each_series_is_one_fix(forge, audit):
     [row] = audit(f"pkg:pypi/shop@1.0?vcs_url={FORGE}/shop")
     assert [(fix["sha"], fix["twins"]) for fix in row["fixes"]] == [(old, [main])]
     assert row["upgrade_to"] == "1.1"
+    commit_miner.record_verdict(old, "reject")
+    for version in ("1.0", "2.0"):  # Each has another copy at the head of its row.
+        [row] = audit(f"pkg:pypi/shop@{version}?vcs_url={FORGE}/shop", "--fail-on", "security")
+        assert (row["fixes"], row["hidden"], row["upgrade_to"]) == ([], 1, None)
 
 
 def test_a_package_of_an_extra_index_is_private_too(web, run, tmp_path):

@@ -70,3 +70,44 @@ def test_a_damaged_file_changes_nothing_and_names_the_line(shas, run, rows, dama
     text = f"sha,label,at\n{shas[0]},1,\n{damage.format(sha=shas[1])}\n"
     assert "line 3" in run("verdict", "--import", "-", stdin=text, code=1).stderr
     assert decisions(rows) == [None, None]
+
+
+@pytest.mark.parametrize(
+    "filters",
+    ["--cwe 22", "--only cwe_22", "--only security --cwe 22", "--cwe 22 --min-probability 0.5"],
+)
+def test_filters_find_the_cwe_that_a_person_gave(shas, run, rows, filters):
+    run("verdict", shas[0], "reject", "--cwe", "22")
+    run("verdict", shas[1], "confirm", "--cwe", "22")
+    assert [row["sha"] for row in rows("export", *filters.split())] == [shas[1]]
+    assert not rows("export", "--cwe", "89")
+
+
+def test_a_confirmed_commit_is_a_security_fix_to_filters(shas, run, rows):
+    run("verdict", shas[1], "confirm")
+    assert {row["sha"] for row in rows("export", "--only", "security")} == set(shas)
+    assert [row["sha"] for row in rows("export", "--cwe", "79")] == [shas[0]]
+
+
+@pytest.mark.parametrize(
+    "older", ["1,Ada,2024-01-02T03:04:05Z", "1,Me,2024-01-02T03:04:05Z", "1,Ada,2024-01-02", "1,,"]
+)
+def test_an_older_file_does_not_bring_back_what_was_undone(shas, run, rows, older):
+    def load(cells):
+        return run("verdict", "--import", "-", stdin=f"sha,label,by,at\n{shas[0]},{cells}\n")
+
+    load("1,Ada,2024-01-02T03:04:05Z")
+    run("verdict", shas[0], "undo")
+    result = load(older)
+    assert "0 new" in result.stdout and f"verdict {shas[0][:10]} confirm" in result.stderr
+    assert decisions(rows) == [None, None]
+
+
+@pytest.mark.parametrize(
+    "other", ["0,Ada,2024-01-02", "1,Ada,2024-01-03", "1,Grace,2024-01-01", "0,,"]
+)
+def test_an_undo_keeps_no_other_call_out(shas, run, other):
+    header = f"sha,label,by,at\n{shas[0]}"
+    run("verdict", "--import", "-", stdin=f"{header},1,Ada,2024-01-02\n")
+    run("verdict", shas[0], "undo")
+    assert "1 new" in run("verdict", "--import", "-", stdin=f"{header},{other}\n").stdout

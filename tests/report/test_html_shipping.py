@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from commit_miner import open_scan
 from commit_miner.scanning.start import scan_fleet
 from tests.cli.test_scan import AFTER, BEFORE, FIX
-from tests.report.pages import search, show, subjects
+from tests.report.pages import press, search, show, subjects
 from tests.report.samples import ANNOUNCED, CVE, SHIPPED_SCRIPT, SILENT, build_releases
 from tests.repos import Repo
 from tests.scripted import scripted_scan
@@ -32,7 +32,26 @@ def test_twins_share_a_row_until_they_are_judged_differently(repo, run, open_rep
     expect(notice).to_have_text(f"The same change as {shas['pick'][:10]}.")
 
     run("verdict", shas["pick"], "confirm")
-    assert listed(open_report()) == ranked() and len(ranked()) == 3
+    assert listed(open_report()) == ranked() and len(ranked()) == 2
+    run("verdict", shas["fix"], "reject")
+    assert listed(open_report()) == ranked()[:2] and len(ranked()) == 3
+
+
+def test_a_verdict_on_a_folded_row_covers_its_copies(repo, open_report):
+    shas = build_releases(repo)
+    scripted_scan(repo, SHIPPED_SCRIPT)
+    page = open_report()
+    first = listed(page)[0]
+    [twin] = {shas["fix"], shas["pick"]} - {first}
+    press(page, "j r")
+    page.reload()
+    expect(page.locator(".row .subject")).to_have_text([SILENT])
+    standing = show(page, twin).locator("#standing")
+    expect(standing).to_contain_text("Rejected in this browser")
+    expect(standing).to_contain_text(f"for its copy {first[:10]}")
+    press(page, "c u")
+    expect(standing).to_contain_text(f"for its copy {first[:10]}")
+    expect(page.locator("#verdict-count")).to_have_text("1")
 
 
 def test_a_forks_cherry_pick_shares_a_row(tmp_path, open_report):
@@ -43,6 +62,10 @@ def test_a_forks_cherry_pick_shares_a_row(tmp_path, open_report):
     page = open_report()
     assert listed(page) == ranked()
     expect(page.locator(".row .repo")).to_have_text("upstream +1")
+    press(page, "j r")
+    page.reload()
+    expect(page.locator("#chips")).to_contain_text("rejected hidden")
+    assert not listed(page)
 
 
 def test_releases_and_advisories_are_shown_searched_and_filtered(repo, open_report, tmp_path):

@@ -1,11 +1,8 @@
 """From a package's version to a commit of its repository."""
 
-import hashlib
-import os
 import re
 from functools import cache
 
-from commit_miner import __version__
 from commit_miner.audit.layout import Manifest, manifest_of, parse_manifest, read_manifests
 from commit_miner.audit.packages import Package
 from commit_miner.audit.records import Pin
@@ -24,11 +21,8 @@ class Pins:
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        listing = repository.look_up(
-            "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"
-        )
         self.head = repository.resolve("HEAD")
-        self.refs = hashlib.sha256(os.fsencode(__version__ + self.head + listing)).hexdigest()[:16]
+        self.refs = str(repository.refs_digest(branches=False))
         self._tags = cache(lambda: read_tags(repository))
         self._manifests = cache(lambda sha, type_: read_manifests(repository, sha, type_))
 

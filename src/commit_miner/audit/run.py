@@ -1,12 +1,10 @@
 """An audit: a fleet's scan, with a look-up before it and an assessment after it."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from commit_miner import __version__
 from commit_miner.audit import tasks
 from commit_miner.audit.assessment import Suspects
 from commit_miner.audit.lookup.announced import Announced
@@ -16,6 +14,7 @@ from commit_miner.audit.records import NOT_FINISHED, Record
 from commit_miner.audit.results import PackageResult, audited_packages
 from commit_miner.audit.tasks import Assess, PinFetch, Records
 from commit_miner.audit.upgrades import unmatched, upgrade_by_advisories
+from commit_miner.digests import digest
 from commit_miner.engines.interface import Engine
 from commit_miner.review.filters import Filters
 from commit_miner.review.records import Entry
@@ -155,7 +154,7 @@ class Audit(Fleet):
             for position in self._by_source[member.name]:
                 record = self._records[position]
                 announced[position] = self._lookup.results[position].announced or ()
-                basis = _digest(record.pin, suspects, announced[position])
+                basis = str(digest(record.pin, suspects, announced[position]))
                 earlier = self._earlier.get(record.package)
                 if record.pin and earlier and earlier.basis == basis:
                     self._save({position: _with_findings(record, earlier)})
@@ -186,6 +185,8 @@ class Audit(Fleet):
 
     def _save(self, records: Records) -> None:
         self._store.save(records.items())
+        fixes = (fix for record in records.values() for fix in record.fixes)
+        self._verdicts.add_twins((twin, fix.sha) for fix in fixes for twin in fix.twins)
         for position, record in records.items():
             self._records[position] = record
 
@@ -221,7 +222,3 @@ def _with_findings(record: Record, earlier: Record) -> Record:
         upgrade_to=earlier.upgrade_to,
         basis=earlier.basis,
     )
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii((__version__, parts)).encode()).hexdigest()[:16]

@@ -32,7 +32,8 @@ def verdict(
 ) -> None:
     """Record whether commit SHA is a security fix. With no arguments, list the verdicts.
 
-    A verdict stands beside the model's answer in every scan that holds the commit.
+    A verdict stands beside the model's answer in every scan that holds the commit, or a
+    twin of it that has no verdict of its own.
     """
     data_dir = console.data_dir()
     if sum(map(bool, (sha, import_, export))) > 1 or bool(sha) != bool(decision):
@@ -44,8 +45,12 @@ def verdict(
         choice = cast("verdicts.Decision", decision)
         console.show([_line(verdicts.record_verdict(sha, choice, data_dir=data_dir, **call))])
     elif import_:
-        added = verdicts.import_verdicts(import_, data_dir=data_dir)
+        undone = list[Verdict]()
+        added = verdicts.import_verdicts(import_, data_dir=data_dir, on_undone=undone.append)
         console.show([f"Imported {count(added, 'new verdict')}."])
+        for one in undone:
+            again = f"{console.program()} verdict {one.sha[:10]} {one.decision}"
+            console.notice(f"Left out a verdict that was undone. `{again}` gives it again.")
     elif export:
         with Output.choose("csv", export).open() as out:
             write_verdicts(verdicts.list_verdicts(data_dir=data_dir), out)

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
 
+from commit_miner.digests import digest
 from commit_miner.history import git
 from commit_miner.history.git import GitError
 from commit_miner.history.limits import GIT_MEMORY, check_size
@@ -103,6 +104,11 @@ class Repository:
         """Run plumbing that needs refs. It sees the repository's config, so never ask for diffs."""
         env = {**_SEALED, "GIT_DIR": str(self.git_dir)}
         return os.fsdecode(git.run([*_SETTINGS, *args], env, stdin))
+
+    def refs_digest(self, *, branches: bool = True) -> int:
+        """Changes when HEAD, a tag or a branch moves, or a shallow clone gets deeper."""
+        listing = self.look_up("show-ref", "--head", *([] if branches else ["--tags"]))
+        return digest(listing, sorted(self.cut_off))
 
     def find_commits(self, names: Sequence[str]) -> list[str | None]:
         """Each name's full commit id, or None where it is unknown or ambiguous."""

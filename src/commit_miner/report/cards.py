@@ -32,7 +32,7 @@ def card(review: Review, style: Style, *, with_source: bool = False) -> Iterator
 
 def notes(review: Review) -> list[str]:
     """What a reader must know beside the scores."""
-    verdict = describe_verdict(review.verdict) if review.verdict else ""
+    verdict = describe_verdict(review.verdict, review.sha) if review.verdict else ""
     forks = clean(f"also in {', '.join(review.also_in)}") if review.also_in else ""
     return list(filter(None, (verdict, fate(review), forks, *map(clean, review.warnings))))
 

@@ -65,7 +65,9 @@ def shipped(review: Review, *, has_advisories: bool = False) -> list[str]:
     return [clean(part) for part in parts if part]
 
 
-def describe_verdict(verdict: Verdict) -> str:
+def describe_verdict(verdict: Verdict, sha: str | None = None) -> str:
+    """`sha` is the commit that it is shown for, which may be a twin of its own."""
+    twin = f" (given for {verdict.sha[:10]})" if sha not in (None, verdict.sha) else ""
     cwe = f" as {verdict.cwe}" if verdict.cwe else ""
     note = f": {verdict.note}" if verdict.note else ""
-    return clean(f"{verdict.decision}ed{cwe} by {verdict.by} on {verdict.at[:10]}{note}")
+    return clean(f"{verdict.decision}ed{cwe} by {verdict.by} on {verdict.at[:10]}{twin}{note}")

@@ -62,7 +62,7 @@ class Filters:
 
     @cached_property
     def needed_labels(self) -> list[frozenset[str]]:
-        """Sets of category ids: a matching review has a label from each."""
+        """Sets of category ids: a matching review has a label from each, or a verdict."""
         only = frozenset() if UNCLASSIFIED in self.only else self._only_ids
         return list(filter(None, (only, self._cwe_ids)))
 
@@ -76,7 +76,10 @@ class Filters:
                 )
 
     def matches(self, review: Review | Entry) -> bool:
-        """Whether a review, already labelled at `min_probability`, passes."""
+        """Whether a review, already labelled at `min_probability`, passes.
+
+        A person's `confirm` counts as the label `security_fix`, and as that of its CWE.
+        """
         return not self or self._passes(review, review.labels)
 
     def trips(self, review: Review | Entry) -> bool:
@@ -89,20 +92,23 @@ class Filters:
 
     def wants_flaw(self, cwes: Iterable[str]) -> bool:
         """Whether `only` and `cwes` keep a flaw that is known without any score."""
-        ids = {"security_fix", *map(_id, cwes)}
+        ids = _flaw_ids(cwes)
         return all(not wanted or wanted & ids for wanted in (self._only_ids, self._cwe_ids))
 
     def _passes(self, review: Review | Entry, labels: Collection[str]) -> bool:
         decision = review.verdict.decision if review.verdict else "none"
         if review.type in UNREVIEWED_TYPES or (self.verdicts and decision not in self.verdicts):
             return False
-        if self.cwes and self._cwe_ids.isdisjoint(labels):
+        known = labels
+        if review.verdict and decision == "confirm":
+            known = _flaw_ids([review.verdict.cwe or ""]).union(labels)
+        if self.cwes and self._cwe_ids.isdisjoint(known):
             return False
         if self.unannounced and (review.advisories or not (self.only or is_flagged(review))):
             return False
         if not self.only:
-            return bool(labels or self.verdicts or self.unannounced)
-        if not self._only_ids.isdisjoint(labels):
+            return bool(labels or self.cwes or self.verdicts or self.unannounced)
+        if not self._only_ids.isdisjoint(known):
             return True
         is_wanted = UNCLASSIFIED in self.only and review.type != MERGE
         return is_wanted and _GROUPS["context"].issuperset(labels)
@@ -123,6 +129,10 @@ def _values(values: Iterable[str]) -> list[str]:
 
 def _id(value: str) -> str:
     return value.lower().replace("-", "_")
+
+
+def _flaw_ids(cwes: Iterable[str]) -> set[str]:
+    return {"security_fix", *map(_id, cwes)}
 
 
 def _ids(value: str) -> frozenset[str]:

@@ -118,6 +118,7 @@ class Review:
     also_in: tuple[str, ...] = ()
     """Other repositories of a fleet that hold the same commit."""
     verdict: Verdict | None = None
+    """Its own, or else a twin's: the verdict's `sha` says which."""
     reverts: str | None = None
     reverted_by: str | None = None
     relanded_by: str | None = None

@@ -1,6 +1,5 @@
 """The scan: commits in, reviews out, each saved before it is handed on."""
 
-import hashlib
 import threading
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Self
 
-from commit_miner import __version__
+from commit_miner.digests import digest
 from commit_miner.engines.interface import Engine
 from commit_miner.history import Repository, Source
 from commit_miner.review.records import Review
@@ -16,7 +15,7 @@ from commit_miner.review.usage import Usage
 from commit_miner.scanning.choosing import Surroundings, surroundings
 from commit_miner.scanning.options import Options
 from commit_miner.scanning.saved import SavedScan
-from commit_miner.store import Database, Entries, Reviews, Scans, Watches
+from commit_miner.store import Database, Entries, Reviews, Scans, Verdicts, Watches
 
 _COMMITS_PER_JOB = 40_000
 _LONG_HISTORY = 60_000
@@ -36,6 +35,7 @@ class Scan:
         """The sources whose watch has no history, and starts with this run."""
         self._database = database
         self._watches = Watches(database, self.before.options.watcher)
+        self._verdicts = Verdicts(database)
         self._looking: Future[None] | None = None
         self._saved_usage = self.before.info.usage
         self._saving_usage = threading.Lock()
@@ -129,19 +129,21 @@ class Scan:
 
     def _look_around(self, repository: Repository, source: int) -> None:
         shas, options = self._entries.shas(), self.before.options
-        refs = repository.look_up("show-ref", "--head")
-        key = _key(source, shas, options.range, refs, sorted(repository.cut_off))
-        is_reusable = options.cache and not options.advisories  # A folder's records may change.
-        if is_reusable and self._entries.reuse_shipping(key):
-            return
+        key = None
+        if options.cache and not options.advisories:  # A folder's records may change.
+            key = digest(source, shas, options.range, repository.refs_digest())
+            if self._entries.reuse_shipping(key):
+                return
         found = surroundings(repository, options, shas, self._scans.links(source))
         self._save_surroundings(source, found)
-        if is_reusable:
+        if key is not None:
             self._entries.offer_shipping(key)
 
     def _save_surroundings(self, source: int, found: Surroundings) -> None:
         self._scans.add_links(source, found.links)
         self._entries.save_shipping(source, found.shipping)
+        shipping = found.shipping.items()
+        self._verdicts.add_twins((sha, one.twin_of) for sha, one in shipping if one.twin_of)
 
     def _judge(
         self, repository: Repository, source: int
@@ -163,9 +165,4 @@ def reuse_key(options: Options, engine: Engine) -> int | None:
     """All that a review depends on besides its commit. A host's answers have their own cache."""
     if engine.sends_code or not options.cache:
         return None
-    return _key(engine.description, options.whole_merges, options.rules, options.threshold)
-
-
-def _key(*parts: object) -> int:
-    digest = hashlib.sha256(ascii((__version__, *parts)).encode()).digest()
-    return int.from_bytes(digest[:8], signed=True)
+    return digest(engine.description, options.whole_merges, options.rules, options.threshold)

@@ -176,7 +176,8 @@ class SavedScan:
 
     def undone_verdicts(self) -> dict[str, list[str]]:
         """By sha, the time of each verdict that was taken back."""
-        return Verdicts(self._database).undone()
+        undone = Verdicts(self._database).undone()
+        return {sha: [verdict.at for verdict in calls] for sha, calls in undone.items()}
 
     @cached_property
     def members(self) -> list[str]:

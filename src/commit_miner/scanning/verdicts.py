@@ -3,6 +3,7 @@
 import getpass
 import os
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -40,7 +41,7 @@ def record_verdict(
     source: str | None = None,
     data_dir: DataDir = None,
 ) -> Verdict:
-    """Say whether a commit is a security fix.
+    """Say whether a commit is a security fix. Twins without a verdict of their own share it.
 
     `sha` is a prefix of a scanned commit, or any name for a commit of the repository `source`.
     """
@@ -61,33 +62,57 @@ def record_verdict(
 def undo_verdict(
     sha: str, *, source: str | None = None, data_dir: DataDir = None
 ) -> Verdict | None:
-    """Take back a commit's latest verdict, and return the earlier one that stands again."""
+    """Take back the verdict that stands for a commit, and return the one that stands then."""
     with Database(data_dir) as database:
         verdicts = Verdicts(database)
         full, _ = _identify(database, sha, source)
-        if not verdicts.undo(full):
+        if not (standing := verdicts.standing().get(full)):
             raise MinerError(f"{full[:10]} has no verdict", "`commit-miner verdict` lists them.")
+        verdicts.undo(standing.sha)
         return verdicts.standing().get(full)
 
 
 def list_verdicts(*, data_dir: DataDir = None) -> list[Verdict]:
     with Database(data_dir) as database:
-        return list(Verdicts(database).standing().values())
+        return list(Verdicts(database).latest().values())
 
 
-def import_verdicts(path: str | os.PathLike[str], *, data_dir: DataDir = None) -> int:
-    """Add a file's verdicts, all or none, and count the new ones. The latest call stands."""
+def import_verdicts(
+    path: str | os.PathLike[str],
+    *,
+    data_dir: DataDir = None,
+    on_undone: Callable[[Verdict], None] = lambda _: None,
+) -> int:
+    """Add a file's verdicts, all or none, and count the new ones. The latest call stands.
+
+    One that was undone here is left out, and given to `on_undone`.
+    """
     with Database(data_dir) as database:
-        standing, verdicts = Verdicts(database).standing(), []
+        store, verdicts = Verdicts(database), []
+        latest, undone = store.latest(), store.undone()
         for row in read_table(path, _COLUMNS, required=("sha", "label")):
             try:
                 verdict = _verdict_in(row, database)
             except MinerError as error:
                 hint = f"{error.hint} Nothing was imported."
                 raise MinerError(f"{path}, line {row.line}: {error}", hint) from None
-            if row.cells["at"] or _call(verdict) != _call(standing.get(verdict.sha)):
+            is_dated = bool(row.cells["at"])
+            is_standing = _call(verdict) == _call(latest.get(verdict.sha))
+            if any(_repeats(verdict, one, is_dated) for one in undone.get(verdict.sha, ())):
+                if not is_standing:
+                    on_undone(verdict)
+            elif is_dated or not is_standing:
                 verdicts.append(verdict)
-        return Verdicts(database).merge(verdicts)
+        return store.merge(verdicts)
+
+
+def _repeats(verdict: Verdict, undone: Verdict, is_dated: bool) -> bool:
+    """Whether it is the call that was undone, or the same person's earlier draft of it."""
+    if not is_dated:
+        return _call(verdict) == _call(undone)
+    if undone.decision and undone.decision != verdict.decision:
+        return False
+    return verdict.at == undone.at or (verdict.by == undone.by and verdict.at < undone.at)
 
 
 def _login_name() -> str:
@@ -145,7 +170,7 @@ def _identify(database: Database, name: str, source: str | None) -> tuple[str, s
 def _scanned(database: Database, prefix: str) -> tuple[str, str] | None:
     if not re.fullmatch(r"[0-9a-f]{4,64}", prefix):
         return None
-    judged = {v.sha: v.repo for v in Verdicts(database).standing().values()}
+    judged = {v.sha: v.repo for v in Verdicts(database).latest().values()}
     found = {sha: repo for sha, repo in judged.items() if sha.startswith(prefix)}
     found |= reviewed_commits(database, prefix)
     if len(found) > 1:

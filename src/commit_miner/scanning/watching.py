@@ -37,8 +37,8 @@ def past_of(database: Database, source: str, options: Options) -> Past | None:
     if not options.new:
         return None
     watch = Watches(database, options.watcher).read(source)
-    verdicts = Verdicts(database).standing().values()
-    settled = frozenset(watch.reported | {v.sha for v in verdicts if v.decision == "reject"})
+    verdicts = Verdicts(database).standing().items()
+    settled = frozenset(watch.reported | {sha for sha, v in verdicts if v.decision == "reject"})
     if watch.first:
         return Past(True, watch.first, settled)
     # A first run takes the usual commits, and all that came since the source was first scanned.

@@ -1,5 +1,6 @@
 """What rows refer to, each read once and only when it is needed."""
 
+import json
 from functools import cached_property
 
 from commit_miner.history.reverts import Fate, fates
@@ -23,6 +24,11 @@ class Context:
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         return Verdicts(self._database).standing()
+
+    @cached_property
+    def judged(self) -> str:
+        """The shas that have a verdict, as a JSON array."""
+        return json.dumps(list(self.verdicts))
 
     def scorer(self, key: int | None) -> Scorer | None:
         if key not in self._scorers:

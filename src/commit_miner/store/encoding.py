@@ -16,6 +16,11 @@ from commit_miner.review.records import Coverage, FileSummary, Review, Scorer, S
 LINES_READ = "json_extract(CAST(detail AS TEXT), '$[6][2]')"
 """In SQL, `coverage.lines_read` as `encode_detail` lays it out."""
 
+PICK_KEY = """json_extract(CAST(detail AS TEXT), '$[1]', '$[7]'), substr(
+    json_extract(CAST(detail AS TEXT), '$[0]'),
+    1, instr(json_extract(CAST(detail AS TEXT), '$[0]') || char(10), char(10)) - 1)"""
+"""In SQL, `ranking.pick_key`."""
+
 
 def encode_scorer(scorer: Scorer) -> str:
     return orjson.dumps([scorer.engine, scorer.model, dict(scorer.cutoffs), scorer.sure]).decode()

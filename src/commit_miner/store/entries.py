@@ -13,6 +13,7 @@ from commit_miner.store.context import Context
 from commit_miner.store.database import Database
 
 FLAGGED = "entries.type IN ('Security fix', 'Security review')"  # As its index spells it.
+JUDGED = "entries.sha IN (SELECT value FROM json_each(?))"
 _ROWS_PER_INSERT = 10_000
 _OUTLINE = "entries.sha, entries.source, entries.security, advisories, twin_of, entries.type"
 
@@ -98,13 +99,16 @@ class Entries:
         return self._database.gather(lambda rows: [sha for (sha,) in rows], sql, values)
 
     def read(self, labels: Sequence[frozenset[str]] = ()) -> Iterator[Entry]:
-        """In history order; with `labels`, those that have one from each set."""
+        """In history order; with `labels`, those that have one from each set, or a verdict."""
         conditions = [" OR ".join(["instr(labels, ?)"] * len(ids)) for ids in labels]
         values = [encoding.encode_words([id_]) for ids in labels for id_ in ids]
         is_flagged = any(ids <= SECURITY_IDS for ids in labels)
         table = "entries INDEXED BY flagged" if is_flagged else "entries"
-        where = "".join(f" AND ({part})" for part in [*conditions, *[FLAGGED] * is_flagged])
-        sql = f"SELECT position, {_OUTLINE}, labels FROM {table} WHERE scan = ?{where}"
+        where = " AND ".join(f"({part})" for part in ["1", *conditions, *[FLAGGED] * is_flagged])
+        if labels and self._context.verdicts:
+            table, where = "entries", f"({where} OR {JUDGED})"
+            values.append(self._context.judged)
+        sql = f"SELECT position, {_OUTLINE}, labels FROM {table} WHERE scan = ? AND {where}"
         return self._database.walk(self._entry, sql, [self._scan, *values])
 
     def notable(self) -> Iterator[tuple[int, Entry, bool]]:
@@ -117,8 +121,8 @@ class Entries:
         sql = f"""SELECT holders.source, entries.status, position, {outline}, entries.labels
             FROM entries JOIN holders USING (scan, sha) LEFT JOIN reviews ON reviews.key = review
             WHERE scan = ? AND ({FLAGGED} OR entries.status != 'complete' OR named != ''
-                OR entries.sha IN (SELECT sha FROM verdicts)) ORDER BY position"""
-        rows = self._database.query(sql, [self._scan])
+                OR {JUDGED}) ORDER BY position"""
+        rows = self._database.query(sql, [self._scan, self._context.judged])
         return ((row[0], self._entry(row[2:]), row[1] == "complete") for row in rows)
 
     def relabelled(self, threshold: float) -> Iterator[Entry]:

@@ -136,4 +136,20 @@ MIGRATIONS = [
     );
     ALTER TABLE scans ADD COLUMN history_key INTEGER;  -- all that its shipping depends on
     """,
+    """
+    CREATE TABLE twins (  -- copies of one change, which share a verdict; a leader has a row too
+        sha TEXT NOT NULL,
+        leader TEXT NOT NULL,
+        PRIMARY KEY (sha, leader)
+    ) WITHOUT ROWID;
+    CREATE INDEX twins_by_leader ON twins (leader);
+    INSERT INTO twins SELECT sha, twin_of FROM entries WHERE twin_of IS NOT NULL
+    UNION SELECT twin_of, twin_of FROM entries WHERE twin_of IS NOT NULL;
+    -- These are empty for a call that was taken back before they were kept.
+    ALTER TABLE undone ADD COLUMN decision TEXT NOT NULL DEFAULT '';
+    ALTER TABLE undone ADD COLUMN person TEXT NOT NULL DEFAULT '';
+    ALTER TABLE undone ADD COLUMN cwe TEXT;
+    ALTER TABLE undone ADD COLUMN note TEXT NOT NULL DEFAULT '';
+    ALTER TABLE undone ADD COLUMN repo TEXT NOT NULL DEFAULT '';
+    """,
 ]

@@ -9,11 +9,12 @@ from itertools import islice
 from typing import Any
 
 from commit_miner.history.reverts import Fate
+from commit_miner.review.labels import MERGE
 from commit_miner.review.records import Review, Scorer, Section
 from commit_miner.store import encoding
 from commit_miner.store.context import Context
 from commit_miner.store.database import PAGE, Database
-from commit_miner.store.entries import FLAGGED
+from commit_miner.store.entries import FLAGGED, JUDGED
 
 _NO_FATE = Fate()
 _SUMMARY = "status, type, labels, security"
@@ -80,7 +81,20 @@ class Reviews:
         """Reviews of a security Type, then others that have a verdict."""
         yield from self._read(FLAGGED, index="INDEXED BY flagged")
         if self._context.verdicts:
-            yield from self._read(f"entries.sha IN (SELECT sha FROM verdicts) AND NOT {FLAGGED}")
+            yield from self._read(f"{JUDGED} AND NOT {FLAGGED}", [self._context.judged])
+
+    def picks(self) -> list[tuple[str, str]]:
+        """Each commit of a fleet that another repository has cherry-picked, with one of its copies.
+
+        Where a repository has several alike, it is unknown which was picked.
+        """
+        sql = f"""SELECT group_concat(entries.sha, ' ')
+            FROM entries JOIN reviews ON reviews.key = review
+            WHERE scan = ? AND entries.status != 'failed' AND entries.type != ?
+            GROUP BY {encoding.PICK_KEY}
+            HAVING count(*) > 1 AND count(*) = count(DISTINCT entries.source)"""
+        groups = (shas.split() for (shas,) in self._database.query(sql, [self._scan, MERGE]))
+        return [(sha, min(group)) for group in groups for sha in group]
 
     def starting_with(self, prefix: str) -> Iterator[Review]:
         return self._read("entries.sha BETWEEN ? AND ?", [prefix, f"{prefix}g"])

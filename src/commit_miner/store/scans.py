@@ -30,6 +30,12 @@ _SHARED = (
     ("scorers", "key", "SELECT scorer FROM reviews WHERE scorer IS NOT NULL"),
     ("sources", "key", "SELECT source FROM scans UNION SELECT source FROM members"),
     ("links", "source", "SELECT key FROM sources"),
+    (
+        "twins",
+        "leader",
+        """SELECT leader FROM entries JOIN twins USING (sha)
+        UNION SELECT leader FROM verdicts JOIN twins USING (sha)""",
+    ),
 )
 
 

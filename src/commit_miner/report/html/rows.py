@@ -82,10 +82,11 @@ def _notes(review: Review, paths: str, undone: Mapping[str, Sequence[str]]) -> d
     """What few commits have."""
     other_paths = [file.old_path for file in review.files if file.old_path]
     other_paths += [paths] * (_composed(paths) != paths)
+    is_own = review.verdict and review.verdict.sha == review.sha
     notes = {
         "headline": review.headline != review.subject and review.headline,
         "otherPaths": _composed("\0".join(other_paths)),
-        "verdict": review.verdict,
+        "verdict" if is_own else "twinVerdict": review.verdict,
         "undone": undone.get(review.sha),
         "reverts": review.reverts,
         "revertedBy": review.reverted_by,

@@ -67,6 +67,7 @@ class Fleet(Scan):
     def _stages(self, anywhere: Spread) -> Batches:
         yield from self._fetch(anywhere)
         yield from self._review_here() if self.engine.sends_code else self._review(anywhere)
+        self._verdicts.add_twins(self._reviews.picks())
 
     def _placed(
         self, anywhere: Spread, function: Callable[[Any], Iterable[T]], work: Sequence[Task]

@@ -3,7 +3,7 @@ import { byId, fill, h } from "./dom.js";
 import { toast } from "./parts.js";
 import { WEAKNESSES, cweName, railSection } from "./rail.js";
 import { scoresOf } from "./rule.js";
-import { clean } from "./text.js";
+import { clean, short } from "./text.js";
 import { amend, isStill, record } from "./triage.js";
 import { callOf, ownVerdict, verdictOf } from "./verdicts.js";
 
@@ -67,8 +67,11 @@ function standingText(commit) {
     null,
     h("strong", null, verdict.decision === "confirm" ? "Confirmed " : "Rejected "),
     verdict.cwe && `as ${clean(verdict.cwe)} `,
-    ownVerdict(commit) ? "in this browser" : ["by ", h("bdi", null, clean(verdict.by))],
-    ` on ${verdict.at.slice(0, 10)}. `,
+    ownVerdict(commit) || verdict.isOwn
+      ? "in this browser"
+      : ["by ", h("bdi", null, clean(verdict.by))],
+    ` on ${verdict.at.slice(0, 10)}`,
+    (verdict.sha ?? commit.sha) === commit.sha ? ". " : `, for its copy ${short(verdict.sha)}. `,
     ownVerdict(commit) && h("button.link", { "data-key": "clear", onclick: clear }, "Clear"),
   );
 }

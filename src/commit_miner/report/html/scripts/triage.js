@@ -5,7 +5,7 @@ import { toast } from "./parts.js";
 import { PAGE_SIZE, results } from "./query.js";
 import { change, state } from "./state.js";
 import { short } from "./text.js";
-import { callOf, reloadVerdict, saveCall } from "./verdicts.js";
+import { callOf, givenFor, reloadVerdict, saveCall } from "./verdicts.js";
 
 /** Each has a commit, and its decision before the step. */
 let undoSteps = [];
@@ -38,7 +38,7 @@ export function decide(decision) {
 /** Set the decision as a step that can be undone. Returns whether the browser stored it. */
 export function record(commit, decision) {
   reloadVerdict(commit);
-  const before = callOf(commit).decision;
+  const before = givenFor(commit)?.decision ?? "none";
   const isKept = amend(commit, { decision });
   undoSteps.push([commit, before]);
   return isKept;

@@ -2,6 +2,7 @@
 import { bySha, columnOf, sources } from "./data.js";
 import { recall, remember, rememberedNames } from "./storage.js";
 import { clean } from "./text.js";
+import { twinsOf } from "./twins.js";
 
 const VERDICT = "verdict:";
 const DRAFT = "draft:";
@@ -21,8 +22,29 @@ export function reloadVerdict(commit) {
   else if (verdict?.at > (commit.notes?.verdict?.at ?? "")) own.set(commit, verdict);
 }
 
+/** The one given for this commit, or else for a twin, as `review/twins.py` chooses it. */
 export function verdictOf(commit) {
+  return givenFor(commit) ?? twinVerdictOf(commit);
+}
+
+export function givenFor(commit) {
   return own.get(commit) ?? commit.notes?.verdict ?? null;
+}
+
+function twinVerdictOf(commit) {
+  const exported = commit.notes?.twinVerdict;
+  if (!own.size) return exported ?? null;
+  // The export may know of a twin that the page does not.
+  const shas = [...twinsOf(commit).map(({ sha }) => sha), ...(exported ? [exported.sha] : [])];
+  const weight = ({ decision, at, sha }) => `${Number(decision === "confirm")} ${at} ${sha}`;
+  let best = null;
+  for (const sha of shas) {
+    const twin = bySha.get(sha);
+    const given = twin ? givenFor(twin) : exported;
+    const verdict = given && { ...given, sha, isOwn: own.has(twin) };
+    if (verdict && (!best || weight(verdict) > weight(best))) best = verdict;
+  }
+  return best;
 }
 
 export function decisionOf(commit) {
@@ -60,9 +82,9 @@ export function callOf(commit) {
 /** Store a call as `callOf` gives it. Returns whether it will survive a reload. */
 export function saveCall(commit, { decision, cwe, note }) {
   const verdict = { decision, cwe: decision === "confirm" ? cwe : null, note: note.trim() };
-  const exported = commit.notes?.verdict;
-  const isExported = Object.entries(verdict).every(([name, value]) => exported?.[name] === value);
-  const isNew = decision !== "none" && !isExported;
+  const before = commit.notes?.verdict ?? twinVerdictOf(commit);
+  const isAsBefore = Object.entries(verdict).every(([name, value]) => before?.[name] === value);
+  const isNew = decision !== "none" && !isAsBefore;
   const hasDraft = decision === "none" ? cwe || verdict.note : cwe !== verdict.cwe;
   const stored = [
     remember(VERDICT + commit.sha, isNew ? { ...verdict, at: timeOfCall(commit) } : null),
