@@ -1,9 +1,13 @@
+import gc
 import json
 import os
+import weakref
 
 import pytest
 
 import commit_miner
+from commit_miner.audit import assessment
+from commit_miner.audit.run import Audit
 from tests.audit.conftest import FORGE
 from tests.mcp.serving import served
 
@@ -269,3 +273,27 @@ def test_a_cluster_gives_what_one_machine_does(shop, audit, cluster, tmp_path):
     on_cluster = audit("pkg:pypi/shop@1.0", "--scheduler", cluster[0])
     assert list(tmp_path.glob("worker*/clones/*/HEAD")) and on_cluster[0]["fixes"]
     assert on_cluster == audit("pkg:pypi/shop@1.0", "--no-cache")
+
+
+def test_a_package_holds_no_memory_for_fixes_or_packages_that_are_done(shop, web, monkeypatch):
+    changes, counts = weakref.WeakSet(), []
+
+    class Counted(assessment.Change):
+        def __init__(self, *args):
+            super().__init__(*args)
+            counts.append(len(changes))
+            changes.add(self)
+
+    def here(_fleet, function, work):
+        return (result for task in work for result in function(task))
+
+    monkeypatch.setattr(assessment, "Change", Counted)
+    monkeypatch.setattr(Audit, "_here", here)
+    purls = [f"pkg:pypi/shop@{version}" for version in ("1.0", "1.0.1", "1.1", "1.2")]
+    gc.disable()  # A worker seldom collects.
+    try:
+        results = commit_miner.audit_packages(purls, mirrors=[web.url]).results()
+    finally:
+        gc.enable()
+    assert sum(len(result.fixes) for result in results) == 9
+    assert len(counts) >= 9 and max(counts) <= 1

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache, partial
 
 from commit_miner.audit.layout import changes_package
 from commit_miner.audit.lookup.announced import Announced
@@ -11,7 +11,7 @@ from commit_miner.audit.packages import Package
 from commit_miner.audit.pins import Pins, later_releases
 from commit_miner.audit.records import Lacking, Pin
 from commit_miner.audit.upgrades import is_clear
-from commit_miner.history import git, read_commits
+from commit_miner.history import Commit, git, read_commits
 from commit_miner.history.fingerprints import title_of
 from commit_miner.history.presence import Change, Objects, Presence
 from commit_miner.history.records import headline_of
@@ -21,6 +21,8 @@ from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Entry, Shipping
 from commit_miner.scanning.shipping.announcements import Announcement
 from commit_miner.scanning.shipping.run import shipping_of
+
+_CHANGES_KEPT = 4  # Each holds on to the files that it was looked for in.
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,10 @@ class Assessment:
         self._later = later_releases(releases, package, pin.sha, pin.tag)
         self._places: dict[str | None, int] = {r.tag: at for at, r in enumerate(self._later)}
         self._shas = dict.fromkeys(pins.commits_after(pin))
-        self._changes: dict[str, Change] = {}
-        self._held_by = cache(self._commits_of)
+        self._headers: dict[str, Commit] = {}
+        self._copies: set[str] = set()
+        self._held: dict[str, set[str]] = {}
+        self._change = lru_cache(_CHANGES_KEPT)(partial(_read_change, objects))
         self.links = find_links(self._repository, [*pin.tips, f"^{pin.sha}"])
         self.shipping = shipping_of(
             self._repository,
@@ -76,9 +80,12 @@ class Assessment:
         proposed, fixes = {fix.sha: fix for fix in self._proposed(suspects)}, list[Lacking]()
         for commit in read_commits(self._repository, list(proposed)):
             if not commit.is_clean_merge and changes_package(commit, self._pin, self._package.type):
-                self._changes[commit.sha] = Change(commit, self._objects)
-                if state := self._state(proposed[commit.sha]):
-                    fixes.append(proposed[commit.sha]._replace(state=state))
+                fix = proposed[commit.sha]
+                presence = self._presence(Change(commit, self._objects), self._pin.sha)
+                if state := self._state(fix, presence):
+                    fixes.append(fix._replace(state=state))
+                    self._headers[fix.sha] = commit.with_diff((), None)
+                    self._copies.update([fix.sha, *fix.twins])
         fixes.sort(key=lambda fix: self._place(fix.released_in))
         return self._with_backports_folded(self._without_bystanders(fixes, suspects))
 
@@ -109,9 +116,8 @@ class Assessment:
                 tag = tag if tag in self._places else None
                 yield Lacking(leader, "", tag, self._with_aliases(ids), tuple(twins))
 
-    def _state(self, fix: Lacking) -> str | None:
+    def _state(self, fix: Lacking, presence: Presence) -> str | None:
         """What the pin's files show, or None if it does not lack the fix."""
-        presence = self._presence(fix, self._pin.sha)
         ids = set(fix.advisories)
         says = {one.affects for one in self._announced if not ids.isdisjoint(one.advisory.ids)}
         if presence.state not in ("absent", "unsure"):
@@ -163,7 +169,7 @@ class Assessment:
         ]
 
     def _is_alike(self, one: Lacking, other: Lacking) -> bool:
-        titles = {title_of(headline_of(self._changes[f.sha].commit.message)) for f in (one, other)}
+        titles = {title_of(headline_of(self._headers[f.sha].message)) for f in (one, other)}
         return len(titles) == 1 or not set(one.advisories).isdisjoint(other.advisories)
 
     def _is_apart(self, one: Lacking, other: Lacking) -> bool:
@@ -177,13 +183,13 @@ class Assessment:
     def _has(self, release: Release, fix: Lacking) -> bool:
         if not self._held_by(release.sha).isdisjoint([fix.sha, *fix.twins]):
             return True
-        state = self._presence(fix, release.sha).state
+        state = self._presence(self._change(fix.sha), release.sha).state
         # A later series may have rewritten the code, and been mended in its own way.
-        is_later = release.time >= (self._changes[fix.sha].commit.timestamp or 0)
+        is_later = release.time >= (self._headers[fix.sha].timestamp or 0)
         return state == "fixed" or (is_later and state in ("absent", "unsure"))
 
-    def _presence(self, fix: Lacking, commit: str) -> Presence:
-        return self._changes[fix.sha].presence_in(self._objects.tree(commit), copies=False)
+    def _presence(self, change: Change, commit: str) -> Presence:
+        return change.presence_in(self._objects.tree(commit), copies=False)
 
     def _with_aliases(self, ids: Iterable[str]) -> tuple[str, ...]:
         known = dict.fromkeys(ids)
@@ -196,9 +202,18 @@ class Assessment:
     def _place(self, tag: str | None) -> int:
         return self._places.get(tag, len(self._later))
 
-    def _commits_of(self, tip: str) -> set[str]:
-        revisions = git.lines([tip, f"^{self._pin.sha}"])
-        return set(self._repository.run("rev-list", "--stdin", stdin=revisions).decode().split())
+    def _held_by(self, tip: str) -> set[str]:
+        """The copies of lacking fixes that are in its history."""
+        if tip not in self._held:
+            revisions = git.lines([tip, f"^{self._pin.sha}"])
+            shas = self._repository.run("rev-list", "--stdin", stdin=revisions).decode().split()
+            self._held[tip] = self._copies.intersection(shas)
+        return self._held[tip]
+
+
+def _read_change(objects: Objects, sha: str) -> Change:
+    [commit] = read_commits(objects.repository, [sha])
+    return Change(commit, objects)
 
 
 def _is_same_file(path: str, found: str | None) -> bool:

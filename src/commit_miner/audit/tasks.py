@@ -1,5 +1,6 @@
 """The work that an audit hands out, a repository at a time."""
 
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from commit_miner.audit.records import Record
 from commit_miner.audit.upgrades import unmatched
 from commit_miner.errors import MinerError
 from commit_miner.history.presence import Objects
+from commit_miner.history.reverts import Link
+from commit_miner.review.records import Shipping
 from commit_miner.scanning.choosing import Surroundings
 from commit_miner.scanning.fleet.tasks import Fetch, Fetched, Task, open_holding
 
@@ -57,9 +60,11 @@ class Assessed(NamedTuple):
 
 
 def assess(task: Assess) -> Iterator[Assessed]:
+    gc.collect()  # The last repository's cached files are in a cycle, and workers seldom collect.
     try:
         tips = [sha for r in task.records.values() if r.pin for sha in (r.pin.sha, *r.pin.tips)]
         pins = Pins(open_holding(task, tips))
+        links, shipping = dict[Link, None](), dict[str, Shipping]()
         with Objects(pins.repository) as objects:
             for position, record in task.records.items():
                 assert record.resolved and record.pin
@@ -74,7 +79,12 @@ def assess(task: Assess) -> Iterator[Assessed]:
                     advisories=unmatched(announced, record.package.version or "", wanted),
                     upgrade_to=found.upgrade(wanted),
                 )
-                around = Surroundings(found.links, found.shipping)
-                yield Assessed(task.source.name, {position: record}, around)
+                links |= dict.fromkeys(found.links)
+                for sha, one in found.shipping.items():
+                    ids = (*shipping.get(sha, one).advisories, *one.advisories)
+                    shipping[sha] = one._replace(advisories=tuple(dict.fromkeys(ids)))
+                yield Assessed(task.source.name, {position: record})
+        # Packages of one repository share most of their history, which is saved once.
+        yield Assessed(task.source.name, {}, Surroundings(list(links), shipping))
     except (MinerError, OSError) as error:
         yield Assessed(task.source.name, {}, error=str(error))
