@@ -69,6 +69,31 @@ def test_what_only_looks_like_the_fix_is_lacking(presence, code):
     assert presence(FLAWED, FIXED, code).is_lacking
 
 
+def disguised(code):
+    """With other names for the function and its variables, which changes nearly every line."""
+    return renamed(code).replace("header_buffer", "out").replace("read_header", "take_line")
+
+
+@pytest.mark.parametrize(("guard", "state"), [(None, "flawed"), (64, "fixed")])
+def test_a_function_is_known_under_new_names(presence, guard, state):
+    tree = {"a.c": filler("bytes"), "lib/b.c": disguised(reader("header", guard))}
+    (hunk,) = presence(FLAWED, FIXED, tree).hunks
+    assert (hunk.state, hunk.path, hunk.function) == (state, "lib/b.c", b"take_line")
+
+
+def test_a_copy_is_known_under_new_names(presence):
+    found = presence(FLAWED, FIXED, {"a.c": FIXED, "old.c": disguised(reader("header"))})
+    assert (found.state, found.hunks[0].path) == ("partly_fixed", "old.c")
+
+
+def test_a_check_in_the_next_function_is_not_the_fix(presence):
+    steps = ["open_the(door);", "walk_into(room);", "look_around(room);"]
+    checked = ["check_the(chair);", "test_the(legs);", "sit_down_on(chair);", "rest_for(a_while);"]
+    other = function("second", *checked)
+    before, after = (function("first", *steps, *rest) + other for rest in (checked[2:], checked))
+    assert presence(before, after, function("first", *steps, "sit(down);") + other).is_lacking
+
+
 def test_the_hunks_show_which_half_is_fixed(presence):
     found = presence(FLAWED, parser(64, 64), {"moved.c": FIXED})
     assert found.state == "partly_fixed"

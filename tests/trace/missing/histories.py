@@ -17,7 +17,9 @@ SAFE = ("picked", "picked quietly", "squashed", "merged", "landed again", "merge
 
 
 class History:
-    def __init__(self, path, seed, *, is_vulnerable):
+    def __init__(self, path, seed, *, is_vulnerable, most_drift=2):
+        """`most_drift` limits the commits of drift between two steps of the story."""
+        self.most_drift = most_drift
         self.rng = rng = random.Random(f"{seed} {is_vulnerable}")
         self.repo, self.story = LooseRepo(path), rng.choice(VULNERABLE if is_vulnerable else SAFE)
         self.programs, self.written, self.steps = {"main": new_program(rng)}, {"main": {}}, []
@@ -112,7 +114,7 @@ class History:
 
     def drift(self, branch):
         program = self.programs[branch]
-        for _ in range(self.rng.randint(0, 2)):
+        for _ in range(self.rng.randint(0, self.most_drift)):
             near = program.functions(*self.sites) if self.rng.random() < 0.8 else []
             kind = drift(self.rng, program, self.rng.choice(near or program.functions()))
             self.steps.append(f"{branch}: {kind}")

@@ -19,6 +19,30 @@ def test_the_gate_follows_the_files_in_seeded_histories(tmp_path, seed, is_vulne
     assert history.trips_the_gate(tmp_path) == is_vulnerable, history.story
 
 
+@pytest.mark.parametrize(
+    ("seed", "most_drift"),
+    [
+        pytest.param(20386, 2, id="the next function has the check"),
+        pytest.param(20288, 2, id="function and variable renamed"),
+        pytest.param(20529, 6, id="renamed, moved and rewritten"),
+        pytest.param(20057, 6, id="a renamed copy"),
+        pytest.param(26020, 6, id="a rewritten copy"),
+        pytest.param(28796, 6, id="a copy that is more like the branch's than upstream's"),
+        pytest.param(23709, 6, id="twins that were both renamed"),
+        pytest.param(20174, 6, id="a like change in another function"),
+        pytest.param(20528, 6, id="upstream renamed a variable of the fix"),
+        pytest.param(28596, 6, id="upstream moved the fix"),
+        pytest.param(22583, 6, id="an older fix undone under new names"),
+        pytest.param(24941, 6, id="an older fix that upstream renamed"),
+        pytest.param(25529, 6, id="an older fix that upstream rewrapped"),
+        pytest.param(30769, 6, id="an older fix whose twin moved in"),
+    ],
+)
+def test_drift_does_not_hide_a_flaw(tmp_path, seed, most_drift):
+    history = History(tmp_path / "history", seed, is_vulnerable=True, most_drift=most_drift)
+    assert history.trips_the_gate(tmp_path), history.story
+
+
 def test_half_a_backport_is_partly_fixed_and_names_the_other_half(forked, rows, run):
     fix = forked.commit(FIX, {"parser.c": parser(64, 64)})
     stable(forked, f"{FIX}\n\n(cherry picked from commit {fix})", FIXED)
@@ -38,6 +62,15 @@ def test_twins_are_one_row_but_two_records(forked, rows, run, format):
     shown = run("missing", forked, *CHECK, "-f", format).stdout
     assert shown.count("heap buffer") == shown.count("same change as") == 1
     assert "Filters hide" not in shown
+
+
+def test_a_verdict_on_one_twin_covers_the_other(forked, run):
+    start = forked.tips["main"]
+    copy = forked.commit(f"[1.x] {FIX}", FIXED, branch="series", parents=[start])
+    forked.commit("Merge the series", parents=[forked.commit(FIX, FIXED), copy])
+    run("missing", forked, *CHECK, "--fail-on", "security", code=3)
+    run("verdict", copy, "reject", "--source", forked)
+    run("missing", forked, *CHECK, "--fail-on", "security")
 
 
 def test_a_backport_that_was_later_defused_is_unsure(forked):

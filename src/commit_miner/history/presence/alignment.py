@@ -1,6 +1,6 @@
 """Finding an edit's lines in a file: as they are, or by local alignment of both its sides."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
@@ -97,9 +97,10 @@ def _same_indent(edit: Edit, text: Text, pairs: list[Pair]) -> list[Pair]:
 def _chain(edit: Edit, text: Text, pairs: list[Pair]) -> dict[int, int]:
     """The best run of pairs that rises in both. A line that could be either counts as context."""
     signs = [line.sign for line in edit.lines]
-    starts = list(text.functions)
+    starts, heads = list(text.functions), edit.functions_begun
     # For each pair, the cost of skipping all lines before it, and of skipping its own too.
     entries = [to * _SKIP_COST + bisect_left(starts, to) * _CROSSING_COST for to, _ in pairs]
+    functions = [bisect_right(starts, to) for to, _ in pairs]
     scores: list[float] = []
     carried: list[float] = []
     links: list[int] = []
@@ -110,7 +111,9 @@ def _chain(edit: Edit, text: Text, pairs: list[Pair]) -> dict[int, int]:
                 from_to, from_at = pairs[earlier]
                 # The old line here and the new one well below it are two places, not one.
                 reach = 3 if is_added and signs[from_at] == "-" else _DRIFT
-                if from_at < at and 0 < to - from_to <= reach:
+                # The next function may have the very check that this one lacks.
+                strays = functions[earlier] != functions[index] and heads[from_at] == heads[at]
+                if from_at < at and 0 < to - from_to <= reach and not strays:
                     best, link = carried[earlier], earlier
         reached = best + edit.weights[at] * (1.1 if signs[at] == " " else 1)
         scores.append(reached - entries[index])

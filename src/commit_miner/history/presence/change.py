@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from commit_miner.history.code import main_files
+from commit_miner.history.presence.descent import Descent
+from commit_miner.history.presence.doubts import Doubts
 from commit_miner.history.presence.edits import Edit, Line, edits_of
 from commit_miner.history.presence.locator import Locator
 from commit_miner.history.presence.objects import Objects
@@ -21,6 +23,7 @@ _STATES: dict[Reading, State] = {
     "unclear": "unsure",
     "unmade": "flawed",
 }
+_MOST_LINES_HELD = 100_000
 
 PathOf = Callable[[str], str | None]
 
@@ -34,6 +37,8 @@ class Evidence:
     path: str | None = None
     """The file of the tree in which the code was found."""
     line: int | None = None
+    function: bytes = b""
+    """The name of the tree's function there, if that is known."""
     is_similar: bool = False
     """Unsure, but the code there is much like the fix: an adapted backport looks so."""
     edit: Edit | None = field(default=None, repr=False, compare=False)
@@ -78,6 +83,10 @@ class Change:
     def __init__(self, commit: Commit, objects: Objects) -> None:
         self.commit = commit
         self._result = objects.tree(commit.sha, is_passing=True)
+        self._changed = {file.path for file in commit.files}
+        self._locators: dict[str, dict[Edit, Locator]] = {}
+        self._lines_held = 0
+        self._descent = lru_cache(maxsize=1)(Descent)  # A function's edits come in a row.
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -105,35 +114,46 @@ class Change:
         self, edit: Edit, tree: Tree, *, copies: bool = False, path_of: PathOf = lambda _: None
     ) -> Evidence:
         """What the tree shows of one of `edits`."""
-        file, locator = edit.file, self._locators[edit]
+        file, locator = edit.file, self._locator(edit)
         names = filter(None, (file.path, file.old_path))
-        homes = [path for name in names if (path := path_of(name) or name) in tree.files]
+        homes = tuple(path for name in names if (path := path_of(name) or name) in tree.files)
         if file.change == "deleted" and not homes:
             return Evidence("fixed", file.path, edit=edit)
         seen = locator.locate(tree, homes)
         while copies and seen and locator.rule_out(seen):
             seen = locator.locate(tree, homes)
-        if seen and seen.reading == "made" and copies and (copy := locator.flawed_copy(tree)):
-            return Evidence(
-                _STATES[copy.reading], file.path, copy.path, copy.line, edit=edit, is_copy=True
-            )
+        doubts = Doubts(locator, tree, homes, self._descent)
+        seen = doubts.reconsider(seen) if copies else seen
+        if seen and seen.reading == "made" and copies and (copy := doubts.unfixed_copy(seen)):
+            # No lines are given, since nothing that explains the original's speaks for a copy.
+            where = file.path, copy.path, copy.line, copy.function
+            return Evidence(_STATES[copy.reading], *where, edit=edit, is_copy=True)
         is_at_home = seen is not None and seen.path in homes
         if unreadable := [home for home in homes if not is_at_home and tree.text(home) is None]:
             return Evidence("unsure", file.path, unreadable[0], edit=edit)
-        if seen:
-            where = (file.path, seen.path, seen.line, seen.reading == "similar")
-            return Evidence(_STATES[seen.reading], *where, edit, seen.found, seen.differing)
-        if file.change in ("added", "deleted"):
+        if not seen and file.change in ("added", "deleted"):
             return Evidence("unsure" if homes else "flawed", file.path, edit=edit)
+        if seen := seen or doubts.trace(is_thorough=copies):
+            where = file.path, seen.path, seen.line, seen.function
+            is_similar = seen.reading == "similar"
+            return Evidence(
+                _STATES[seen.reading], *where, is_similar, edit, seen.found, seen.differing
+            )
         unread = (path for path in tree.unsearched(file.path) if path not in self._result.files)
-        trace = locator.function_in(tree, homes) or next(unread, None)
-        trace = trace or (locator.remains_in(tree) if copies else None)
-        return Evidence("unsure" if trace else "absent", file.path, trace, edit=edit)
+        skipped = next(unread, None)
+        return Evidence("unsure" if skipped else "absent", file.path, skipped, edit=edit)
 
-    @cached_property
-    def _locators(self) -> dict[Edit, Locator]:
-        changed = {file.path for file in self.commit.files}
-        return {edit: Locator(edit, self._result, changed) for edit in self.edits}
+    def _locator(self, edit: Edit) -> Locator:
+        """Each holds on to its file, so those of a huge commit are not all kept."""
+        path = edit.file.path
+        if path not in self._locators:
+            if self._lines_held > _MOST_LINES_HELD:
+                self._locators, self._lines_held = {}, 0
+            text, self._locators[path] = self._result.text(path), {}
+            self._lines_held += len(text.lines) if text else 0
+        if edit not in self._locators[path]:
+            self._locators[path][edit] = Locator(edit, self._result, self._changed)
+        return self._locators[path][edit]
 
     def _whole_files(self, tree: Tree, path_of: PathOf, *, is_all: bool) -> Iterator[Evidence]:
         """Files with no lines to compare. Beside other edits, only an unreadable one counts."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from typing import NamedTuple
 
 from commit_miner.history.code import SPACE, is_indented
@@ -79,6 +79,11 @@ class Edit:
         """How much finding each line says."""
         keys = (line.key for line in self.lines)
         return [1 if len(key) >= TELLING else 0.5 if WORD.search(key) else 0.15 for key in keys]
+
+    @cached_property
+    def functions_begun(self) -> list[int]:
+        """How many functions have begun by each of its lines."""
+        return list(accumulate(len(defined_names(line.written)) for line in self.lines))
 
     @cached_property
     def indexes(self) -> dict[bytes, list[int]]:

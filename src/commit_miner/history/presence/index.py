@@ -18,22 +18,23 @@ _BOILERPLATE = 1000
 class LineIndex:
     """Each entry is a line's hash with its low bits replaced by the number of a blob."""
 
-    def __init__(self, read: Callable[[Iterable[str]], Iterator[tuple[str, bytes]]]) -> None:
-        self._read = read
+    def __init__(self) -> None:
         self._seen: set[str] = set()
         self.unread: set[str] = set()
         """The blobs that were too large or not to be had."""
         self._blobs: list[str] = []
         self._sorted: list[NDArray[np.int64]] = []
 
-    def add(self, blobs: Iterable[str]) -> None:
+    def add(
+        self, blobs: Iterable[str], read: Callable[[list[str]], Iterator[tuple[str, bytes]]]
+    ) -> None:
         """Index those of the blobs that are new."""
         import numpy as np
 
         new = [blob for blob in blobs if blob not in self._seen]
         self._seen.update(new)
         hashes, sizes, first = array("q"), [], len(self._blobs)
-        for blob, content in self._read(new):
+        for blob, content in read(new):
             keys = () if b"\0" in content[:8000] else search_keys(content)
             hashes.extend(map(hash, keys))
             sizes.append(len(keys))

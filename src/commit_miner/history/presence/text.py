@@ -1,6 +1,7 @@
 """A file as lines that compare equal whatever their spacing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, compress, count, pairwise
@@ -13,6 +14,7 @@ TELLING = 12
 _LONGEST_FUNCTION = 600
 
 WORD = re.compile(rb"\w")
+_WORDS = re.compile(rb"\w+")
 _HEAD = (
     rb"(?:func \([^)\n]*\)|(?=[A-Za-z_])|[ \t]++(?=(?:async|def|fn|function|pub|public|private|"
     rb"protected) ))([^(\n=;]{4,160}+)\([^;\n]*+$"
@@ -28,6 +30,7 @@ class Text:
         self.content = content
         self._all = content.translate(None, SPACE).split(b"\n")
         self.lines = list(filter(None, self._all))
+        self._words: dict[range, set[bytes]] = {}
 
     @cached_property
     def positions(self) -> dict[bytes, list[int]]:
@@ -46,8 +49,12 @@ class Text:
     @cached_property
     def functions(self) -> dict[int, bytes]:
         """The name of the function that begins at each position where one does, in order."""
-        likely = [at for at, key in enumerate(self.lines) if b"(" in key and key[-1:] != b";"]
-        return {at: name for at in likely if (name := _defined(self.written[at]))}
+        code, found, position, counted = b"\n" + b"\n".join(self.written), {}, 0, 0
+        for head in _DEFINITIONS.finditer(code):
+            position, counted = position + code.count(b"\n", counted, head.start()), head.start()
+            if name := _LAST_WORD.search(head[1]):
+                found[position] = name[1]
+        return found
 
     def function_at(self, position: int) -> bytes:
         """The name of the function that a position lies in, if that can be told."""
@@ -63,10 +70,16 @@ class Text:
         """The positions of each function of this name, up to the next function."""
         return self._spans.get(name, []) if name and name in self.content else []
 
-    def functions_beyond(self, other: "Text") -> list[range]:
+    def functions_beyond(self, other: "Text | None") -> list[range]:
         """The positions of the functions that the other text lacks, or has fewer of."""
-        more = (s for name, s in self._spans.items() if len(s) > len(other._spans.get(name, ())))
+        theirs = other._spans if other else {}
+        more = (s for name, s in self._spans.items() if len(s) > len(theirs.get(name, ())))
         return list(chain.from_iterable(more))
+
+    def words_in(self, span: range) -> set[bytes]:
+        if span not in self._words:
+            self._words[span] = set(_WORDS.findall(b" ".join(self.written[span.start : span.stop])))
+        return self._words[span]
 
     @cached_property
     def _spans(self) -> dict[bytes, list[range]]:
@@ -76,8 +89,12 @@ class Text:
         return found
 
     def count(self, key: bytes) -> int:
-        """About how often a line is there. For a few lines, cheaper than `positions`."""
-        return self._joined.count(joined([key]))
+        """How often a line is there. Cheaper than `positions`."""
+        return self._counts[key]
+
+    @cached_property
+    def _counts(self) -> Counter[bytes]:
+        return Counter(self.lines)
 
     def occurrences(self, needle: bytes) -> Iterator[int]:
         """The positions at which some `joined` lines begin."""

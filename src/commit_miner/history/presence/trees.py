@@ -38,7 +38,7 @@ class Blobs(ABC):
 
     def __init__(self) -> None:
         self._kept, self._passing = _Texts(_LINES_CACHED), _Texts(_LINES_CACHED // 5)
-        self.indexes: defaultdict[str, LineIndex] = defaultdict(lambda: LineIndex(self.read))
+        self.indexes: defaultdict[str, LineIndex] = defaultdict(LineIndex)
         """One for each language."""
 
     @abstractmethod
@@ -131,7 +131,7 @@ class Tree:
             for path, blob in self.files.items():
                 if language_of(path) in (language, ""):
                     holders.setdefault(blob, []).append(path)
-            index.add(holders)
+            index.add(holders, self.blobs.read)
         holders = self._holders[language]
         return holders, Counter(filter(holders.__contains__, index.holders(keys)))
 

@@ -39,7 +39,10 @@ class LaterChanges:
             if not hunk.edit or not hunk.differing or hunk.state not in states:
                 return False
             where = hunk.path, hunk.edit.function
-            return all((*where, _OPPOSITE[x.sign], x.key) in self._lines for x in hunk.differing)
+            # Flawed code has the old lines even if it spells them otherwise.
+            old = (hunk.edit.lines[at] for at in hunk.edit.removed if hunk.state == "flawed")
+            lines = *hunk.differing, *old
+            return all((*where, _OPPOSITE[x.sign], x.key) in self._lines for x in lines)
 
         return _fixing(presence, filter(is_explained, presence.hunks))
 
@@ -55,7 +58,7 @@ class Rewrites:
         self._awaited: dict[bytes, list[tuple[set[bytes], bytes]]] = {}
         self._unexplained: dict[Edit, set[bytes]] = {}
 
-    def watch(self, presence: Presence) -> None:
+    def watch(self, presence: Presence, change: Change) -> None:
         for hunk in presence.hunks:
             if hunk.state != "unsure" or not (edit := hunk.edit) or not hunk.differing:
                 continue
@@ -64,6 +67,8 @@ class Rewrites:
                 continue
             if len(others) + len(hunk.differing) > _LONGEST_REWRITE:
                 continue
+            if change.evidence(edit, self._head).state == "fixed":
+                continue  # Upstream still has it, wherever else such lines came and went.
             # Upstream must come to have each line that is there, and to lose each that is not.
             had = others | {line.key for line in hunk.differing if line.sign == "-"}
             lost = {line.key for line in hunk.differing if line.sign == "+"}
@@ -143,6 +148,7 @@ def allow_adaptation(presence: Presence, backport: Presence) -> Presence:
             for other in standing
             if other.edit
             and hunk.path in (None, other.path)
+            and (hunk.function in (b"", other.function) or not other.function)
             and (hunk.line is None or abs(hunk.line - (other.line or 0)) <= _NEAR)
         ]
         return bool(near) and (hunk.is_similar or resemblance(hunk.edit, near) >= _ALIKE)

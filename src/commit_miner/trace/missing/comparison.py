@@ -92,7 +92,7 @@ class _Comparison:
             presence = self._look_for_backport(change, is_wanted=is_wanted)
             if commit.sha in self._sides.merged:
                 presence = allow_merged(presence, change, self._last_merged)
-            self._rewrites.watch(presence)
+            self._rewrites.watch(presence, change)
         elif is_wanted or self._may_be_settled(change, fit, is_foreign=is_foreign):
             presence = change.presence_in(tip.tree, path_of=tip.known_path)
         if presence and presence.state == "absent" and not is_foreign:

@@ -14,6 +14,7 @@ from commit_miner.history import Commit, Repository, Source, read_headers
 from commit_miner.review.filters import Filters
 from commit_miner.review.ranking import is_flagged
 from commit_miner.review.records import Review
+from commit_miner.review.twins import with_twins
 from commit_miner.scanning.saved import DataDir
 from commit_miner.scanning.shipping.run import shipping_of, with_shipping
 from commit_miner.store import Answers, Database, Verdicts
@@ -67,9 +68,11 @@ def missing_fixes(
         on_notice(f"Judging with {engine.description}")
         judge = _Judge(sides, engine, on_progress, on_stop)
         findings = judge.compare()
-        verdicts = Verdicts(database).standing()
+        latest, standing = Verdicts(database).latest(), Verdicts(database).standing()
     shas = [finding.sha for finding in reversed(findings)]
     shipping = shipping_of(repository, shas, records=advisories)
+    twins = ((sha, shipped.twin_of) for sha, shipped in shipping.items() if shipped.twin_of)
+    verdicts = with_twins(latest, twins) | standing
     commits = []
     for order, finding in enumerate(findings, 1):
         review = with_shipping(judge.reviews[finding.sha], shipping.get(finding.sha))

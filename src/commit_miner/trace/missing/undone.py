@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from itertools import chain, pairwise
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise
 
 from commit_miner.history import git, read_commits
 from commit_miner.history.code import main_files
 from commit_miner.history.patches import decode_path
-from commit_miner.history.presence import Change, Objects, Tree
+from commit_miner.history.presence import Change, Evidence, Objects, Tree
 from commit_miner.history.presence.edits import Edit
 from commit_miner.history.presence.text import TELLING, WORD, Text
 from commit_miner.history.roles import Role, role_of
-from commit_miner.trace.missing.findings import Finding
+from commit_miner.trace.missing.findings import Finding, State
 from commit_miner.trace.missing.reverts import Reverts
 from commit_miner.trace.missing.sides import Sides
 from commit_miner.trace.missing.tip import Tip
@@ -21,6 +21,8 @@ LOOK_BACK = 2000
 """How many commits before the fork point are checked by content."""
 _LARGEST = 300
 _SHA = re.compile(rb"[0-9a-f]{40,64}")
+
+_Pair = tuple[bytes, tuple[bytes, bytes]]
 
 
 def undone_before_fork(
@@ -33,34 +35,38 @@ def undone_before_fork(
     findings = []
     for commit in read_commits(sides.upstream, list(named | _touching(sides, signs))):
         change, sha = Change(commit, upstream), commit.sha
-        states = {
-            state
-            for edit in _suspects(change, signs)
-            if (state := _doubt(change, edit, tip))
-            and change.evidence(edit, base).state == "fixed"
-            and change.evidence(edit, head).state == "fixed"
-        }
-        if states == {"unsure"} and sha not in named:
-            presence = change.presence_in(tip.tree, path_of=tip.known_path)
-            note = "it is older than the fork point, and the branch has reworked its code"
-            finding = Finding(sha, "unsure", sha, "ancestry", "unknown", (), note, (), presence)
-            findings += [finding] * presence.is_lacking
-        elif states or sha in named:
-            presence = change.presence_in(tip.tree, copies=False, path_of=tip.known_path)
+        states = {_relapse(change, edit, tip, (base, head)) for edit in _suspects(change, signs)}
+        state: State = "reverted"
+        if sha in named:
+            note = f"the branch reverted it in {named[sha][:10]}"
+        elif "flawed" in states:
             note = "it is older than the fork point, but the old code is back"
-            note = f"the branch reverted it in {named[sha][:10]}" if sha in named else note
-            finding = Finding(sha, "reverted", sha, "ancestry", "unknown", (), note, (), presence)
-            findings += [finding] * presence.is_lacking
+        elif "unsure" in states:
+            state = "unsure"
+            note = "it is older than the fork point, and the branch has reworked its code"
+        else:
+            continue
+        presence = change.presence_in(tip.tree, path_of=tip.known_path)
+        if presence.is_lacking:
+            findings.append(Finding(sha, state, sha, "ancestry", "unknown", (), note, (), presence))
     return findings
 
 
-def _doubt(change: Change, edit: Edit, tip: Tip) -> str | None:
-    """`flawed`, or `unsure` if only scraps of its code are left, in some new function."""
-    state = change.evidence(edit, tip.tree, path_of=tip.known_path).state
-    if state != "absent":
-        return state if state == "flawed" else None
-    state = change.evidence(edit, tip.tree, copies=True, path_of=tip.known_path).state
-    return None if state == "absent" else "unsure"
+def _relapse(change: Change, edit: Edit, tip: Tip, upstream: Iterable[Tree]) -> str | None:
+    """`flawed` or `unsure`, if the branch is so of an edit that `upstream` has kept."""
+    ours = change.evidence(edit, tip.tree, copies=True, path_of=tip.known_path)
+    if ours.state not in ("flawed", "unsure") or ours.is_copy:
+        return None
+
+    def is_kept(theirs: Evidence) -> bool:
+        has_its_lines = theirs.line is not None and not theirs.differing
+        is_better = theirs.state == "unsure" and has_its_lines and bool(ours.differing)
+        return theirs.state == "fixed" or is_better
+
+    for tree in upstream:  # The quick look mostly settles it.
+        if not any(is_kept(change.evidence(edit, tree, copies=c)) for c in (False, True)):
+            return None
+    return ours.state
 
 
 def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]:
@@ -75,10 +81,7 @@ def _suspects(change: Change, signs: Mapping[str, set[bytes]]) -> Iterator[Edit]
         # Code that was moved to another file has lost its context here, and gained nothing.
         lost = added or {line.key for line in (*edit.before[-1:], *edit.after[:1])}
         sides = [{b"+" + key for key in lost if WORD.search(key)}, {b"-" + key for key in removed}]
-        # A lookalike that took its function's place in the file hides the loss of its lines.
-        head = edit.function + b"("
-        has_left = edit.function and any(sign[:1] == b"+" and head in sign for sign in known)
-        if not edit.is_minor and (has_left or any(side and side <= known for side in sides)):
+        if not edit.is_minor and any(side and side <= known for side in sides):
             yield edit
 
 
@@ -102,24 +105,34 @@ def _signs(base: Tree, head: Tree, tip: Tip) -> dict[str, set[bytes]]:
         if not tip.layout.path(path) or not (before := _pairs(base.text(path))):
             continue
         if ours or _is_elsewhere(before, path, tip):
-            after, latest = _pairs(tip.tree.text(ours)), _pairs(head.text(path))
-            lost, gained = before - after, after - before
-            lines = {b"+" + line for line in chain(*lost)}
-            lines |= {b"-" + line for line in chain(*(gained - (latest - before)))}
+            after = _pairs(tip.tree.text(ours))
+            lost, gained = _beyond(before, after), _beyond(after, before)
+            if gained:
+                gained -= _beyond(_pairs(head.text(path)), before)
+            lines = {b"+" + line for _, pair in lost for line in pair}
+            lines |= {b"-" + line for _, pair in gained for line in pair}
             signs[path] = set(filter(WORD.search, lines))
     return {path: lines for path, lines in signs.items() if lines}
 
 
-def _is_elsewhere(pairs: Collection[tuple[bytes, bytes]], path: str, tip: Tip) -> bool:
+def _is_elsewhere(pairs: Collection[_Pair], path: str, tip: Tip) -> bool:
     """Whether a file that the branch lacks was moved, and not left out."""
-    lines = sorted({line for line, _ in pairs if len(line) >= TELLING})
+    lines = sorted({line for _, (line, _) in pairs if len(line) >= TELLING})
     sample = lines[:: 1 + len(lines) // 40]
     return any(4 * held >= len(sample) for _, held in tip.tree.search(sample, path))
 
 
-def _pairs(text: Text | None) -> Counter[tuple[bytes, bytes]]:
-    """Lines count with their neighbours, so that a change of order shows too."""
-    return Counter(pairwise(text.lines if text else ()))
+def _pairs(text: Text | None) -> Counter[_Pair]:
+    """Lines count with their neighbour and their function, so that no move hides a loss."""
+    lines, names = (text.lines, text.functions) if text else ([], {})
+    starts = (names.get(at, b"") for at in range(len(lines)))
+    functions: Iterator[bytes] = accumulate(starts, lambda last, name: name or last)
+    return Counter(zip(functions, pairwise(lines), strict=False))
+
+
+def _beyond(pairs: Counter[_Pair], others: Counter[_Pair]) -> Counter[_Pair]:
+    """`pairs - others`, but quick when they are nearly the same."""
+    return +Counter({pair: n - others[pair] for pair, n in pairs.items() - others.items()})
 
 
 def _touching(sides: Sides, paths: Collection[str]) -> dict[str, str]:
