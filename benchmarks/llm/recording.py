@@ -8,7 +8,8 @@ import json
 import random
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,22 +53,30 @@ class Recording:
         if not (self._folder and keys):
             return
         random.Random(0).shuffle(keys)
-        bodies = (body for body, _ in self.wanted.values())
-        head = _head(max(bodies, key=lambda body: len(str(body["response_format"]))))
-        texts, batches = [head], [list[object]()]
+        by_prompt = defaultdict[str, list[str]](list)
         for key in keys:
-            body, context = self.wanted[key]
-            message = body["messages"][1]["content"]
-            if len(texts[-1]) + len(message) > _BATCH_CHARACTERS:
-                texts.append(head)
-                batches.append([])
-            batches[-1].append([key, context])
-            texts[-1] += f"\n\n### {len(batches[-1])}\n{message}"
+            by_prompt[self.wanted[key][0]["messages"][0]["content"]].append(key)
+        batches = (batch for own in by_prompt.values() for batch in self._batches(own))
         started = time.strftime("%H%M%S")
-        for number, (text, batch) in enumerate(zip(texts, batches, strict=True)):
+        for number, (text, batch) in enumerate(batches):
             name = f"{self._name}-{started}-{number:03}"
             _publish(self._folder / "keys" / f"{name}.json", json.dumps(batch))
             _publish(self._folder / "todo" / f"{name}.txt", text + "\n")
+
+    def _batches(self, keys: list[str]) -> Iterator[tuple[str, list]]:
+        """Of requests that share a system prompt."""
+        bodies = (self.wanted[key][0] for key in keys)
+        head = _head(max(bodies, key=lambda body: len(str(body["response_format"]))))
+        text, batch = head, list[object]()
+        for key in keys:
+            body, context = self.wanted[key]
+            message = body["messages"][1]["content"]
+            if batch and len(text) + len(message) > _BATCH_CHARACTERS:
+                yield text, batch
+                text, batch = head, []
+            batch.append([key, context])
+            text += f"\n\n### {len(batch)}\n{message}"
+        yield text, batch
 
 
 def kept(folder: Path | None, name: str, compute) -> dict:

@@ -111,7 +111,9 @@ class Dev:
 
 
 def record(dev: Dev, share: Share) -> None:
+    """What the cascade sends, and the fixes that it keeps back."""
     rows = [row for table in dev.tables for row in dev.sent(table, share)]
+    rows += [row for table in dev.tables.values() for row in table if row.label]
     wanted = dev.bodies([row for row in rows if not dev.answer(row.sha)])
     dev.recording.wanted = {sha[:_ID]: (body, None) for sha, body in wanted}
     dev.recording.queue()
@@ -144,19 +146,26 @@ def measure(dev: Dev, share: Share) -> None:
         found = sum(row.label for row in sent) / sum(row.label for row in table)
         print(f"{name} labels: {len(sent):,} of {len(table):,} commits are sent,", end=" ")
         print(f"with {found:.1%} of the fixes, in {tokens:.1f} times fewer input tokens")
-        replies = {text_of(body): _reply(dev.answer(sha)) for sha, body in dev.bodies(sent)}
-        with (
-            ChatHost(reply=lambda body, known=replies: known.get(text_of(body), _reply())) as host,
-            tempfile.TemporaryDirectory() as folder,
-        ):
+        answered = [row for row in table if dev.answer(row.sha)]
+        replies = {text_of(body): _reply(dev.answer(sha)) for sha, body in dev.bodies(answered)}
+        with ChatHost(reply=lambda body, known=replies: known.get(text_of(body), _reply())) as host:
             os.environ["OPENAI_BASE_URL"] = host.url
-            with (path := Path(folder, "labels.csv")).open("w", newline="") as file:
-                csv.writer(file).writerows([Row._fields, *table])
             for llm in (None, "replay"):
-                result = evaluate(path, repos=dev.mirrors, data_dir=folder, llm=llm, cache=False)
+                result = _evaluate(dev, table, llm=llm)
                 print(
                     f"    {llm or 'embedded'}, {result.unfinished} unanswered:", *_figures(result)
                 )
+            # Every fix has an answer, so this recall is that of sending every commit.
+            most = _evaluate(dev, answered, llm="replay", cascade_share=1).security.flagged.recall
+        share_kept = result.security.flagged.recall / most
+        print(f"    it flags {share_kept:.1%} as many fixes as sending every commit would")
+
+
+def _evaluate(dev: Dev, table: list[Row], **options):
+    with tempfile.TemporaryDirectory() as folder:
+        with (path := Path(folder, "labels.csv")).open("w", newline="") as file:
+            csv.writer(file).writerows([Row._fields, *table])
+        return evaluate(path, repos=dev.mirrors, data_dir=folder, cache=False, **options)
 
 
 def _figures(result) -> Iterator[str]:
@@ -171,13 +180,13 @@ def _figures(result) -> Iterator[str]:
 
 
 def _condensed(opinion) -> list:
-    return [opinion["probability"], opinion["cwe"]]
+    return [opinion["probability"], opinion["category"], *opinion["cwes"]]
 
 
 def _reply(answer: list | None = None) -> dict:
     if answer is None:
         return Choice(message={"refusal": "No answer was recorded."})
-    return {"probability": answer[0], "cwe": answer[1] or "other"}
+    return {"probability": answer[0], "category": answer[1] or "other", "cwes": answer[2:]}
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

@@ -43,7 +43,7 @@ def test_the_flag_wins_over_a_default_engine(chat, history, rows, run, monkeypat
 def test_an_answer_gives_the_cwe_and_the_lines_that_are_really_there(chat, history, rows, run):
     chat.reply = lambda _: {
         "probability": 0.95,
-        "cwe": "CWE-787",
+        "category": "CWE-787",
         "explanation": f"A long input\x1b[2J overwrote\nthe stack. {TOKEN}",
         "lines": [f"+  {GUARD}", "free(buf);"],
     }
@@ -55,6 +55,20 @@ def test_an_answer_gives_the_cwe_and_the_lines_that_are_really_there(chat, histo
     assert fix["cwe_ranking"][0] == "CWE-787" and "bug_fix" in fix["probabilities"]
     for view in (["--commit", fix["sha"]], ["--only", "security"]):
         assert "A language model says: A long" in run("show", "latest", *view).stdout
+
+
+@pytest.mark.parametrize(
+    ("said", "ranking"),
+    [
+        ([126, 119], ["CWE-126", "CWE-119", "CWE-125"]),
+        (["cwe-0126", 126, 0, -1, 10**9, None, True, 125], ["CWE-126", "CWE-125"]),
+        ("126", ["CWE-125"]),
+    ],
+)
+def test_any_cwe_can_be_ranked_while_filters_use_the_category(chat, history, rows, said, ranking):
+    chat.reply = lambda _: {"probability": 0.95, "category": "CWE-125", "cwes": said}
+    fix = rows("scan", history, *LLM, "--cwe", 125)[0]
+    assert (fix["cwes"], fix["cwe_ranking"][: len(ranking)]) == (["CWE-125"], ranking)
 
 
 def test_the_score_moves_with_the_answer(chat, history, rows):

@@ -11,7 +11,8 @@ from commit_miner.redact import mask
 from commit_miner.review.taxonomy import CWES
 
 _LONGEST_EXPLANATION, _LONGEST_LINE, _MOST_LINES = 600, 200, 3
-_CWE = re.compile(r"(?:CWE-)?(\d{1,4})\b", re.IGNORECASE)
+_MOST_CWES = 3
+_CWE = re.compile(r"(?:CWE-)?0*([1-9]\d{0,3})\b", re.IGNORECASE)
 
 _INSTRUCTIONS = f"""\
 You are a security reviewer. Decide whether one Git commit fixes a vulnerability: a flaw in the \
@@ -25,14 +26,18 @@ Reply with one JSON object:
 else on why it is no security fix.
 - lines: up to {_MOST_LINES} changed lines that show the flaw or its repair, copied exactly; \
 none if it is no fix.
-- cwe: the weakness that an advisory would name if this were a fix; `other` if none of these \
-fits. {"; ".join(f"{cwe.cwe} {cwe.label}" for cwe in CWES)}.
+- category: the kind of weakness, if this were a fix; `other` if none of these fits. \
+{"; ".join(f"{cwe.cwe} {cwe.label}" for cwe in CWES)}.
+- cwes: the numbers of the three CWEs that its advisory would most likely give, likeliest first. \
+Any CWE will do, listed or not. Think of who would write that advisory, and of the ids that they \
+favour for such a flaw.
 - probability: the chance, from 0 to 1, that it fixes a vulnerability. Use the whole range."""
 
 _FIELDS: dict[str, dict[str, Any]] = {
     "explanation": {"type": "string"},
     "lines": {"type": "array", "items": {"type": "string"}},
-    "cwe": {"type": "string", "enum": [*(cwe.cwe for cwe in CWES), "other"]},
+    "category": {"type": "string", "enum": [*(cwe.cwe for cwe in CWES), "other"]},
+    "cwes": {"type": "array", "items": {"type": "integer"}},
     "probability": {"type": "number"},
 }
 
@@ -42,7 +47,8 @@ class Opinion(TypedDict):
 
     explanation: str
     lines: list[str]
-    cwe: str | None
+    category: str | None
+    cwes: list[str]
     probability: float
 
 
@@ -52,15 +58,23 @@ def prompt_for(subject: Subject) -> Prompt:
 
 def parse_opinion(reply: Mapping[str, Any]) -> Opinion:
     """Only the probability is essential: `ValueError` if there is none."""
-    explanation, lines = reply.get("explanation"), reply.get("lines")
-    quoted = [line for line in lines if isinstance(line, str)] if isinstance(lines, list) else []
-    cwe = _CWE.match(str(reply.get("cwe")))
+    quoted = [line for line in _listed(reply.get("lines")) if isinstance(line, str)]
+    cwes = dict.fromkeys(filter(None, map(_cwe, _listed(reply.get("cwes")))))
     return Opinion(
-        explanation=one_line(explanation, _LONGEST_EXPLANATION),
+        explanation=one_line(reply.get("explanation"), _LONGEST_EXPLANATION),
         lines=[one_line(line, _LONGEST_LINE) for line in quoted[:_MOST_LINES]],
-        cwe=f"CWE-{int(cwe[1])}" if cwe else None,
+        category=_cwe(reply.get("category")),
+        cwes=list(cwes)[:_MOST_CWES],
         probability=probability(reply.get("probability")),
     )
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
+def _cwe(value: object) -> str | None:
+    return f"CWE-{match[1]}" if (match := _CWE.match(str(value))) else None
 
 
 def one_line(text: object, longest: int) -> str:

@@ -53,7 +53,7 @@ class ChatReviewer:
     def _reviewed(self, payload: Payload, view: View, answered: Answered) -> Review:
         opinion = cast(Opinion, answered.answers)
         chance = min(max(opinion["probability"], _LEAST_DOUBT), 1 - _LEAST_DOUBT)
-        cwe, read = opinion["cwe"], sum(piece.changed for piece in view.pieces)
+        category, read = opinion["category"], sum(piece.changed for piece in view.pieces)
         evidence = tuple(Section(piece.path, piece.text) for piece in view.pieces)
         places = "; ".join(_places(opinion["lines"], evidence))
         explanation = opinion["explanation"] + (f" See {places}" if places else "")
@@ -61,9 +61,9 @@ class ChatReviewer:
             scorer=Scorer("llm", answered.model, CUTOFFS, SURE).at(self._job.threshold),
             probabilities={
                 "security_fix": chance,
-                _IDS.get(cwe, OTHER_SECURITY.id): chance * CWE_ACCURACY,
+                _IDS.get(category, OTHER_SECURITY.id): chance * CWE_ACCURACY,
             },
-            cwe_ranking=(cwe,) if cwe else (),
+            cwe_ranking=tuple(dict.fromkeys(filter(None, (*opinion["cwes"], category)))),
             coverage=payload.coverage(read, read, is_whole=view.is_whole),
             warnings=() if view.is_whole else (_part_read(payload, view, read),),
             explanation=explanation.strip() or None,
