@@ -1,8 +1,11 @@
 import json
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from commit_miner.errors import MinerError
+from commit_miner.trace.find.finder import group_changes
 from commit_miner.trace.find.run import find_fix, find_fixes
 from tests.trace.samples import filler, parser, start_branch
 
@@ -112,6 +115,12 @@ def test_a_fix_its_merge_and_its_backport_are_one_candidate(repo, run):
     assert other in [candidate.sha for candidate in rest]
     assert best.score + sum(candidate.score for candidate in rest) <= 1
     assert "also as " in run("find", repo, TEXT).stdout
+
+
+@pytest.mark.parametrize(("shares", "first"), [([0.5, 0.4], 1), ([0.7, 0.2], 0)])
+def test_a_close_call_between_copies_goes_to_the_default_branch(shares, first):
+    leads = [SimpleNamespace(change=0, evidence={"mainline": is_in}) for is_in in (False, True)]
+    assert group_changes(leads, np.array(shares)) == [[first, 1 - first]]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ from commit_miner.trace.find.windows import Versions, stated_ranges
 from commit_miner.trace.progress import Progress, silent
 
 _REVIEWED = 15
+_MAINLINE = 1.6
+"""How much likelier advisories are to link the copy in the default branch than its score says."""
 
 
 class OtherProject(MinerError):
@@ -97,7 +99,7 @@ class Finder:
         self, search: Search, leads: Sequence[Lead], limit: int
     ) -> tuple[Candidate, ...]:
         shares = scoring.chances([lead.evidence for lead in leads], scoring.fitted())
-        shortlist = _changes(leads, shares)[: max(limit, _REVIEWED)]
+        shortlist = group_changes(leads, shares)[: max(limit, _REVIEWED)]
         shas = [leads[change[0]].sha for change in shortlist]
         commits = read_commits(self.repository, shas, first_parent=True)
         pairs = zip(shortlist, review_commits(commits, explain=False), strict=True)
@@ -126,10 +128,11 @@ class Finder:
             yield f"Only the newest {MOST_COMMITS:,} commits were searched."
 
 
-def _changes(leads: Sequence[Lead], shares: Floats) -> list[list[int]]:
+def group_changes(leads: Sequence[Lead], shares: Floats) -> list[list[int]]:
     """The leads grouped by change, with the likeliest first at both levels."""
     groups = defaultdict[int, list[int]](list)
-    for at in np.argsort(-shares, kind="stable"):
+    favour = [_MAINLINE if lead.evidence["mainline"] else 1 for lead in leads]
+    for at in np.argsort(-shares * favour, kind="stable"):
         groups[leads[at].change].append(int(at))
     return sorted(groups.values(), key=lambda group: -shares[group].sum())
 
