@@ -81,26 +81,6 @@ def test_removing_the_fix_s_line_from_another_function_is_not_the_origin(repo, f
     assert (origin.introduced_by, origin.affected) == ((flaw,), ("v1.1", "v1.2"))
 
 
-class Adviser:
-    def __init__(self, favourite):
-        self.favourite = favourite
-
-    def suggest_patterns(self, fix):
-        return ["HEADER_ROOM"]
-
-    def weigh(self, fix, suspects):
-        return [1e4 if suspect.commit.sha == self.favourite else 1 for suspect in suspects]
-
-
-def test_an_adviser_adds_suspects_from_other_files_and_reorders_them(repo, flaw):
-    cause = release(repo, "v1.2", {"limits.h": "#define HEADER_ROOM 4096\n"})
-    fix = repo.commit("Fix", {"parser.c": FIXED})
-    origin = origin_of(repo, fix, adviser=Adviser(cause))
-    assert (origin.introduced_by, origin.affected) == ((cause,), ("v1.2",))
-    assert "HEADER_ROOM" in origin.suspects[0].basis
-    assert sum(suspect.score for suspect in origin.suspects) < 1
-
-
 @pytest.mark.parametrize("branch", ["fix/overflow", "src"])
 def test_a_branch_is_not_taken_for_a_repository(repo, flaw, rows, monkeypatch, branch):
     start_branch(repo, branch, flaw)

@@ -8,8 +8,6 @@ from commit_miner.review.records import Review
 from commit_miner.trace.find.windows import Window
 
 CONVINCING = 0.5
-RERANKED = 8
-"""How many candidates Jev or a language model is shown."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from commit_miner.scanning.saved import DataDir
 from commit_miner.store.database import folders
 from commit_miner.tables import read_text
 from commit_miner.trace.find.finder import Finder, OtherProject
-from commit_miner.trace.find.results import RERANKED, Found, Skipped
+from commit_miner.trace.find.results import Found, Skipped
 from commit_miner.trace.progress import Progress, silent
 
 _ABOUT_THE_FOLDER = re.compile(r"readme|licen[cs]e|contributing|changelog", re.IGNORECASE)
@@ -131,7 +131,7 @@ class _Run:
         if not self._reranker:
             return self._finder.find(advisory, self._limit, fixed_in, any_project, progress)
         found = self._finder.find(
-            advisory, max(self._limit, RERANKED), fixed_in, any_project, progress
+            advisory, max(self._limit, self._reranker.depth), fixed_in, any_project, progress
         )
-        found = self._reranker.rerank(self._finder.repository, advisory, found)
+        found = self._reranker.rerank(self._finder.repository, found)
         return replace(found, candidates=found.candidates[: self._limit])

@@ -1,70 +1,90 @@
-"""A language model as the adviser of `origin`. It only names patterns and weighs commits."""
+"""A language model as the adviser of `origin`. It only names text to search for, and compares."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from commit_miner.engines.llm.prompt import one_line
-from commit_miner.history import Commit, Repository, read_commits
+from commit_miner.history import Commit, Repository, Role, read_commits
 from commit_miner.judge.chat.prompt import Prompt
-from commit_miner.trace.origin.lines import code_files
+from commit_miner.trace.comparing import Comparison, Contender, sharing_names_with, show
+from commit_miner.trace.origin.lines import changed_text, code_files
+from commit_miner.trace.origin.long_shots import with_long_shots
+from commit_miner.trace.origin.search import Search
 from commit_miner.trace.origin.suspects import Suspect
-from commit_miner.trace.second_reader import SecondReader, sharing_names_with, show
+from commit_miner.trace.second_reader import SecondReader
 
 _MOST_PATTERNS = 6
-_PATTERNS = f"""\
+_CONTEXT = 10
+_SUGGESTING = f"""\
 This Git commit fixes a flaw. We will search the project's history for the commit that brought the \
-flaw in. Reply with one JSON object whose `patterns` are up to {_MOST_PATTERNS} short, distinctive \
-pieces of the old, flawed code, such as a call, a condition or a name, that probably first \
-appeared together with the flaw. Each is plain text within one line, not a regular expression."""
-_WEIGHING = """\
+flaw in. Reply with one JSON object of two lists. Their entries are plain text within one line, \
+not regular expressions.
+- patterns: up to {_MOST_PATTERNS} short, distinctive pieces of the old, flawed code, such as a \
+call, a condition or a name, that probably first appeared together with the flaw.
+- topics: up to {_MOST_PATTERNS} words or two-word phrases that the subject of that commit \
+probably has. Name the features without which the flaw could not be reached."""
+_COMPARING = """\
 The Git commit under `fix` repairs a flaw. Decide which of the earlier commits, given oldest \
-first, brought that flaw in: before it the flaw was not there, and after it it was. A commit that \
-only moved, renamed or reformatted code that was flawed already is not the one."""
+first, brought that flaw in: before it the flaw could not be triggered, and after it it could. \
+That is the commit that first wrote the faulty logic, or that removed a safeguard, or that added \
+the feature which existing code then failed to allow for. A commit that only moved, renamed, \
+reworked or partly repaired code that was flawed already is not the one."""
 
 
-class LlmAdviser:
-    def __init__(self, reader: SecondReader, repository: Repository) -> None:
+class Hints(NamedTuple):
+    patterns: Sequence[str] = ()
+    """To search code for."""
+    topics: Sequence[str] = ()
+    """To search subjects for."""
+
+
+class Adviser:
+    def __init__(self, reader: SecondReader, repository: Repository, fix: str) -> None:
         self._reader, self._repository = reader, repository
+        (self._fix,) = read_commits(repository, [fix], first_parent=True, context=_CONTEXT)
 
-    def suggest_patterns(self, fix: Commit) -> Sequence[str]:
-        (whole,) = self._read([fix])
-        fields = {"patterns": {"type": "array", "items": {"type": "string"}}}
+    @cached_property
+    def hints(self) -> Hints:
+        fields = {name: {"type": "array", "items": {"type": "string"}} for name in Hints._fields}
         reply = self._reader.ask(
-            lambda capacity: Prompt(_PATTERNS, show(whole, capacity // 2), fields), _patterns
+            lambda capacity: Prompt(_SUGGESTING, show(self._fix, capacity // 2), fields), _hints
         )
-        return list(reply["patterns"]) if reply else []
+        return Hints(**reply or {})
 
-    def weigh(self, fix: Commit, suspects: Sequence[Suspect]) -> Sequence[float]:
-        whole, *commits = self._read([fix, *(suspect.commit for suspect in suspects)])
-        old_code = (
-            line.text
-            for file in code_files(whole)
-            for hunk in file.hunks()
-            for line in hunk.lines()
-            if line.old
-        )
-        weighings = self._reader.compare(
-            _WEIGHING,
-            lambda capacity: {"fix": show(whole, capacity)},
-            sharing_names_with("\n".join(old_code)),
-            [(_near(one, fix), s.score or 0) for one, s in zip(commits, suspects, strict=True)],
-        )
-        return [one.factor for one in weighings] if weighings else [1.0] * len(suspects)
+    def rerank(self, search: Search, ranked: Sequence[Suspect]) -> list[Suspect]:
+        """`ranked` and the long shots in a new order; `ranked` alone if there is no answer."""
+        suspects = with_long_shots(self._repository, search, ranked, self.hints.topics)
+        files = code_files(self._fix)
+        clues = [changed_text(files, " -"), *chain(*self.hints)]
+        # A basis can quote the fixed files, and only source may be sent.
+        may_quote = all(file.role is Role.SOURCE for file in files)
+        contenders = [Contender(s.commit.sha, s.score or 0, s.basis * may_quote) for s in suspects]
+        weighings = Comparison(
+            self._reader,
+            self._repository,
+            _COMPARING,
+            lambda capacity: {"fix": show(self._fix, capacity)},
+            sharing_names_with("\n".join(clues)),
+            partial(_near, self._fix),
+        ).weigh(contenders)
+        if all(one.chance is None for one in weighings):
+            return list(ranked)
+        pairs = sorted(zip(weighings, suspects, strict=True), key=lambda pair: -pair[0].score)
+        return [replace(suspect, score=weighing.score) for weighing, suspect in pairs]
 
-    def _read(self, commits: Sequence[Commit]) -> list[Commit]:
-        shas = [commit.sha for commit in commits]
-        return list(read_commits(self._repository, shas, first_parent=True))
 
-
-def _patterns(reply: Mapping[str, Any]) -> Mapping[str, Any]:
-    if not isinstance(given := reply.get("patterns"), list):
+def _hints(reply: Mapping[str, Any]) -> Mapping[str, Any]:
+    lists = {name: given for name in Hints._fields if isinstance(given := reply.get(name), list)}
+    if not lists:
         raise ValueError("it gives no list of patterns")
-    return {"patterns": [one_line(pattern, 200) for pattern in given[:_MOST_PATTERNS]]}
+    return {name: [one_line(x, 200) for x in own[:_MOST_PATTERNS]] for name, own in lists.items()}
 
 
-def _near(commit: Commit, fix: Commit) -> Commit:
+def _near(fix: Commit, commit: Commit) -> Commit:
     """Only the files that share a name with one of the fix's, if there are any."""
     fixed = {PurePosixPath(file.path).stem for file in code_files(fix)}
     near = tuple(file for file in commit.files if PurePosixPath(file.path).stem in fixed)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from commit_miner.errors import MinerError
 from commit_miner.history import Commit, Repository, Selection, Source, read_commits, select
@@ -16,8 +17,11 @@ from commit_miner.trace.origin.graph import Graph
 from commit_miner.trace.origin.mentions import named_causes
 from commit_miner.trace.origin.packages import releases_for
 from commit_miner.trace.origin.search import Search, search
-from commit_miner.trace.origin.suspects import Adviser, Suspect, rank, rerank
+from commit_miner.trace.origin.suspects import Suspect, rank
 from commit_miner.trace.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from commit_miner.trace.origin.adviser import Adviser
 
 _MOST_SUSPECTS = 5
 _WORTH_SHOWING = 0.03
@@ -81,7 +85,6 @@ def trace_origin(
     data_dir: DataDir = None,
     on_notice: Callable[[str], None] = silent,
     on_progress: Progress = silent,
-    adviser: Adviser | None = None,
 ) -> list[Origin]:
     """One `Origin` for each fix. A merge stands for its branch.
 
@@ -90,10 +93,10 @@ def trace_origin(
     parsed, reader = Source.parse(source), None
     repository = parsed.open(folders(data_dir)[1])
     if llm:
-        from commit_miner.trace.origin.adviser import LlmAdviser
+        from commit_miner.trace.origin.adviser import Adviser
         from commit_miner.trace.second_reader import SecondReader
 
-        adviser = LlmAdviser(reader := SecondReader(llm, max_cost, data_dir), repository)
+        reader = SecondReader(llm, max_cost, data_dir)
         on_notice(reader.description)
     url = parsed.web_url(repository)
     names = (fixes,) if isinstance(fixes, str) else tuple(fixes)
@@ -105,7 +108,8 @@ def trace_origin(
             on_progress(len(origins), len(shas), fix.sha[:10])
             if fix.sha in repository.cut_off:
                 raise _shallow(fix)
-            found = search(repository, fix, adviser.suggest_patterns(fix) if adviser else ())
+            adviser = Adviser(reader, repository, fix.sha) if reader else None
+            found = search(repository, fix, adviser.hints.patterns if adviser else ())
             origin = _conclude(objects, found, history, url, adviser)
             if reader:
                 notes = (*origin.notes, *reader.take_notes())
@@ -132,7 +136,7 @@ def _conclude(
     found: Search,
     pending: Future[_History],
     url: str | None,
-    adviser: Adviser | None,
+    adviser: "Adviser | None",
 ) -> Origin:
     repository, fix, ranked = objects.repository, found.fix, rank(found)
     history = pending.result()
@@ -140,7 +144,7 @@ def _conclude(
     if found.is_cut_short and repository.cut_off and not named:
         raise _shallow(fix)
     if adviser and not named:
-        ranked = rerank(fix, ranked, adviser)
+        ranked = adviser.rerank(found, ranked)
     taken = {suspect.commit.sha for suspect in named}
     suspects = named + [suspect for suspect in ranked if suspect.commit.sha not in taken]
     shown = suspects[:1] + [s for s in suspects[1:] if s.score is None or s.score >= _WORTH_SHOWING]

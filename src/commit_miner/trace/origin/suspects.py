@@ -1,15 +1,12 @@
 """Ranking the commits that may have brought a flaw in."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from commit_miner.history import Commit
 from commit_miner.trace.origin.evidence import gather_evidence
 from commit_miner.trace.origin.search import Search
 from commit_miner.trace.ranking import shares, weights
-
-_REREAD = 8
 
 
 @dataclass(frozen=True)
@@ -21,16 +18,6 @@ class Suspect:
     basis: str
 
 
-class Adviser(Protocol):
-    """A reader, such as a language model, that helps to find the origin of a fix."""
-
-    def suggest_patterns(self, fix: Commit) -> Sequence[str]:
-        """Up to 12 short literal patterns from the flawed code, to search all source files for."""
-
-    def weigh(self, fix: Commit, suspects: Sequence[Suspect]) -> Sequence[float]:
-        """For each of the top suspects, a positive factor for its odds; 1 for no opinion."""
-
-
 def rank(search: Search, weighting: Mapping[str, float] | None = None) -> list[Suspect]:
     """Every candidate, best first. What their scores leave of 1 is the chance of another."""
     evidence = gather_evidence(search)
@@ -40,15 +27,6 @@ def rank(search: Search, weighting: Mapping[str, float] | None = None) -> list[S
         Suspect(search.commits[sha], score, _basis(search, sha, evidence[sha]))
         for score, sha in ranked
     ]
-
-
-def rerank(fix: Commit, suspects: Sequence[Suspect], adviser: Adviser) -> list[Suspect]:
-    top = suspects[:_REREAD]
-    factors = [*(adviser.weigh(fix, top) if top else ()), *[1.0] * (len(suspects) - len(top))]
-    odds = [(one.score or 0) * factor for one, factor in zip(suspects, factors, strict=True)]
-    total = sum(odds) + 1 - sum(one.score or 0 for one in suspects)
-    ranked = sorted(zip(odds, suspects, strict=True), key=lambda pair: -pair[0])
-    return [replace(suspect, score=value / total) for value, suspect in ranked]
 
 
 def _basis(search: Search, sha: str, evidence: Mapping[str, float]) -> str:
