@@ -31,6 +31,7 @@ from training.trace.advisories import open_mirror, same_change, samples
 from training.trace.pairs import labelled
 
 _ADVISORIES_A_HALF = 8
+_SURE = 0.9
 
 
 class Unanswered(Exception):
@@ -93,10 +94,13 @@ def origin(replay: Replay, mirrors: Path, paths: list[Path], half: int | None) -
                 first = {one.commit.sha for one in ranked[:1]}
                 count.update(all=1, first=bool(first & pair.causes))
                 count.update(named=len(likely), right=bool(likely & pair.causes))
+                if ranked and ranked[0].score >= _SURE:
+                    count.update(sure=1, sure_and_right=bool(first & pair.causes))
     for name, n in _counted(counts):
         first, acted_on = n["first"] / n["all"], 2 * n["right"] / (n["named"] + n["all"])
         print(f"{n['all']} fixes {name} it: F1 {first:.3f} for the first suspect,", end=" ")
         print(f"{acted_on:.3f} for introduced_by")
+        print(f"    right for {n['sure_and_right']} of the {n['sure']} scored {_SURE} or more")
 
 
 def find(replay: Replay, mirrors: Path, paths: list[Path], half: int | None) -> None:

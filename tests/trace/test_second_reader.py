@@ -92,7 +92,10 @@ def test_origin_searches_for_its_patterns_and_follows_the_answer(repo, chat, row
     assert (rows("origin", repo, fix)[0]["introduced_by"], chat.calls) == ([blamed], [])
     chat.reply = favouring("Make room", patterns=["HEADER_ROOM", "--output=x", "a\0b", 7])
     (row,) = rows("origin", repo, fix, *LLM)
-    assert row["introduced_by"] == [cause] and "HEADER_ROOM" in row["candidates"][0]["basis"]
+    assert row["introduced_by"] == [cause]
+    assert row["candidates"][0]["basis"].endswith(
+        "HEADER_ROOM in these files; language model: 1.00"
+    )
     assert sum(suspect["score"] for suspect in row["candidates"]) < 1
     assert len(chat.calls) == 2
 

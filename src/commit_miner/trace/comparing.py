@@ -24,6 +24,8 @@ _LONGEST_SUBJECT = 110
 _OWN_WEIGHT = 0.5
 """The power of a contender's own score beside the model's, since both see the same diff."""
 _LEAST_CHANCE = 0.01
+_DOUBT = 0.1
+"""Added to the chance of none, since a model is too sure of the best commit that it sees."""
 
 _SKIMMING = """\
 For now you see only their subjects. Reply with one JSON object: `reasoning`, in one or two \
@@ -65,7 +67,7 @@ class Comparison:
         if said is None:
             return [Weighing(one.score, None) for one in contenders]
         odds = [_odds(one.score, said.get(one.sha, 0)) for one in contenders]
-        none = _odds(1 - sum(one.score for one in contenders), 1 - sum(said.values()))
+        none = _odds(1 - sum(one.score for one in contenders), 1 - sum(said.values()) + _DOUBT)
         total = sum(odds) + none
         pairs = zip(odds, contenders, strict=True)
         return [Weighing(own / total, said.get(one.sha)) for own, one in pairs]

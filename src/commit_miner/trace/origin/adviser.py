@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from commit_miner.engines.llm.prompt import one_line
 from commit_miner.history import Commit, Repository, Role, read_commits
 from commit_miner.judge.chat.prompt import Prompt
-from commit_miner.trace.comparing import Comparison, Contender, sharing_names_with, show
+from commit_miner.trace.comparing import Comparison, Contender, Weighing, sharing_names_with, show
 from commit_miner.trace.origin.lines import changed_text, code_files
 from commit_miner.trace.origin.long_shots import with_long_shots
 from commit_miner.trace.origin.search import Search
@@ -74,7 +74,12 @@ class Adviser:
         if all(one.chance is None for one in weighings):
             return list(ranked)
         pairs = sorted(zip(weighings, suspects, strict=True), key=lambda pair: -pair[0].score)
-        return [replace(suspect, score=weighing.score) for weighing, suspect in pairs]
+        return [_weighed(suspect, weighing) for weighing, suspect in pairs]
+
+
+def _weighed(suspect: Suspect, weighing: Weighing) -> Suspect:
+    said = "" if weighing.chance is None else f"; language model: {weighing.chance:.2f}"
+    return replace(suspect, score=weighing.score, basis=suspect.basis + said)
 
 
 def _hints(reply: Mapping[str, Any]) -> Mapping[str, Any]:
