@@ -32,6 +32,8 @@ def test_the_gate_follows_the_files_in_seeded_histories(tmp_path, seed, is_vulne
         pytest.param(20174, 6, id="a like change in another function"),
         pytest.param(20528, 6, id="upstream renamed a variable of the fix"),
         pytest.param(28596, 6, id="upstream moved the fix"),
+        pytest.param(33592, 6, id="a later backport reformatted the fix"),
+        pytest.param(32415, 6, id="an older fix whose twin upstream renamed"),
         pytest.param(22583, 6, id="an older fix undone under new names"),
         pytest.param(24941, 6, id="an older fix that upstream renamed"),
         pytest.param(25529, 6, id="an older fix that upstream rewrapped"),
@@ -41,6 +43,20 @@ def test_the_gate_follows_the_files_in_seeded_histories(tmp_path, seed, is_vulne
 def test_drift_does_not_hide_a_flaw(tmp_path, seed, most_drift):
     history = History(tmp_path / "history", seed, is_vulnerable=True, most_drift=most_drift)
     assert history.trips_the_gate(tmp_path), history.story
+
+
+@pytest.mark.parametrize("path", ["parser.c", "lib/reading.c", "twin.c"])
+@pytest.mark.parametrize("name", ["header_length", "size"])
+def test_an_older_fix_is_followed_through_what_upstream_did_before_the_fork(repo, path, name):
+    def files(guard):
+        code = reader("header", guard).replace("header_length", name)
+        return {"parser.c": None, "twin.c": filler("twin"), path: filler("twin") + code}
+
+    repo.commit("Start", {"parser.c": reader("header"), "twin.c": filler("twin")})
+    fix = repo.commit(FIX, {"parser.c": reader("header", 64)})
+    start_branch(repo, "stable", repo.commit("Tidy up", files(64)))
+    stable(repo, "Speed up reading", files(None))
+    assert findings(repo)[fix].state == "reverted"
 
 
 def test_half_a_backport_is_partly_fixed_and_names_the_other_half(forked, rows, run):

@@ -50,6 +50,11 @@ class Evidence:
     is_copy: bool = False
     """The code is fixed in one place, and this is a copy of it that is not."""
 
+    @property
+    def has_new_lines(self) -> bool:
+        """The added lines are there and the removed ones are not, whatever else is in doubt."""
+        return self.is_copy or (self.state != "flawed" and bool(self.line) and not self.differing)
+
 
 @dataclass(frozen=True)
 class Presence:

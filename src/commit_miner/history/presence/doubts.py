@@ -30,7 +30,7 @@ class Doubts:
 
     def reconsider(self, seen: Sighting | None) -> Sighting | None:
         """What the function that the edit's has become shows, if that says more than `seen`."""
-        if seen and (seen.reading == "unmade" or (seen.reading == "made" and seen.is_namesake)):
+        if seen and seen.is_namesake and seen.reading in ("made", "unmade"):
             return seen
         if not (descent := self._descent) or not (heir := descent.heir):
             return seen
@@ -38,10 +38,11 @@ class Doubts:
         if not seen or there.reading == "unmade":
             return there
         if heir.holds(seen.path, seen.line):
-            return there if there.reading == "made" else seen
-        # Made in a helper that the code was moved to is made. In some other function it is not.
-        is_other = any(function.holds(seen.path, seen.line) for function in descent.claimed)
-        return there if is_other and seen.reading == "made" else seen
+            return there if there.reading == "made" and seen.reading != "unmade" else seen
+        # The code may have moved to a helper, but not to the heir of another function.
+        other = next((one for one in descent.claimed if one.holds(seen.path, seen.line)), None)
+        is_mistaken = other and (seen.reading == "made" or not descent.close_ancestor(other))
+        return there if is_mistaken else seen
 
     def unfixed_copy(self, fixed: Sighting) -> Sighting | None:
         """Code besides the fixed that needs the edit too, unless upstream left it so itself."""
@@ -80,7 +81,10 @@ class Doubts:
                 continue
             seen = self._read(function, descent)
             is_namesake = function.name in (fixed.function, descent.original.name)
-            is_near = is_namesake or (likeness >= _SURE_LIKENESS and seen.line is not None)
+            if seen.line:
+                is_near = is_namesake or likeness >= _SURE_LIKENESS
+            else:  # In the same file, a namesake with none of the lines is an overload.
+                is_near = is_namesake and function.path != fixed.path
             is_open = seen.reading == "unmade" or (seen.reading == "unclear" and is_near)
             if not is_open or not (ancestor := descent.close_ancestor(function)):
                 continue

@@ -15,6 +15,7 @@ _LONGEST_FUNCTION = 600
 
 WORD = re.compile(rb"\w")
 _WORDS = re.compile(rb"\w+")
+_COMMENT_STARTS = (b"//", b"/*", b"*", b"#")
 _HEAD = (
     rb"(?:func \([^)\n]*\)|(?=[A-Za-z_])|[ \t]++(?=(?:async|def|fn|function|pub|public|private|"
     rb"protected) ))([^(\n=;]{4,160}+)\([^;\n]*+$"
@@ -77,8 +78,12 @@ class Text:
         return list(chain.from_iterable(more))
 
     def words_in(self, span: range) -> set[bytes]:
+        """The names and numbers in these lines, but for comments."""
         if span not in self._words:
-            self._words[span] = set(_WORDS.findall(b" ".join(self.written[span.start : span.stop])))
+            code = [
+                self.written[at] for at in span if not self.lines[at].startswith(_COMMENT_STARTS)
+            ]
+            self._words[span] = set(_WORDS.findall(b" ".join(code)))
         return self._words[span]
 
     @cached_property

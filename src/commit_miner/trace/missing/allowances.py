@@ -3,7 +3,7 @@
 Each is itself shown by the files: a later upstream change that is there, or a backport that is.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from commit_miner.history import Commit
@@ -18,6 +18,16 @@ _OPPOSITE = {"+": "-", "-": "+"}
 _LONGEST_REWRITE = 100
 _NEAR = 40
 _ALIKE = 0.5
+
+
+def kept_upstream(presence: Presence, change: Change, head: Tree) -> set[Edit]:
+    """The unsure edits that upstream still has. No later commit excuses their absence, wherever
+    else such lines came and went."""
+    unsure = (hunk.edit for hunk in presence.hunks if hunk.edit and hunk.state == "unsure")
+    theirs = (change.evidence(edit, head) for edit in unsure)
+    return {
+        hunk.edit for hunk in theirs if hunk.edit and (hunk.state == "fixed" or hunk.has_new_lines)
+    }
 
 
 class LaterChanges:
@@ -58,8 +68,8 @@ class Rewrites:
         self._awaited: dict[bytes, list[tuple[set[bytes], bytes]]] = {}
         self._unexplained: dict[Edit, set[bytes]] = {}
 
-    def watch(self, presence: Presence, change: Change) -> None:
-        for hunk in presence.hunks:
+    def watch(self, hunks: Iterable[Evidence]) -> None:
+        for hunk in hunks:
             if hunk.state != "unsure" or not (edit := hunk.edit) or not hunk.differing:
                 continue
             others = {key for key in hunk.found if key not in edit.indexes and WORD.search(key)}
@@ -67,8 +77,6 @@ class Rewrites:
                 continue
             if len(others) + len(hunk.differing) > _LONGEST_REWRITE:
                 continue
-            if change.evidence(edit, self._head).state == "fixed":
-                continue  # Upstream still has it, wherever else such lines came and went.
             # Upstream must come to have each line that is there, and to lose each that is not.
             had = others | {line.key for line in hunk.differing if line.sign == "-"}
             lost = {line.key for line in hunk.differing if line.sign == "+"}
@@ -95,8 +103,9 @@ class Rewrites:
 class LaterBackports:
     """The lines that the branch took out again while it backported other upstream commits."""
 
-    def __init__(self, backports: Iterable[Fingerprint]) -> None:
-        """`backports` come oldest first."""
+    def __init__(self, backports: Iterable[Fingerprint], kept: Container[Edit]) -> None:
+        """`backports` come oldest first. Upstream still has the edits that are `kept`."""
+        self._kept = kept
         self._prints = {print_.sha: (at, print_) for at, print_ in enumerate(backports)}
         self._last_change = {x: at for at, print_ in self._prints.values() for x in print_.lines}
 
@@ -113,7 +122,7 @@ class LaterBackports:
             )
 
         def is_explained(hunk: Evidence) -> bool:
-            if not hunk.edit or hunk.state != "unsure":
+            if not hunk.edit or hunk.state != "unsure" or hunk.edit in self._kept:
                 return False
             added = [hunk.edit.lines[at] for at in hunk.edit.added]
             lines = hunk.differing if hunk.line else added

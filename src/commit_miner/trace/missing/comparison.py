@@ -10,12 +10,14 @@ from commit_miner.history import Commit, read_commits
 from commit_miner.history.code import main_files
 from commit_miner.history.fingerprints import fingerprint
 from commit_miner.history.presence import Change, Evidence, Objects, Presence
+from commit_miner.history.presence.edits import Edit
 from commit_miner.trace.missing.allowances import (
     LaterBackports,
     LaterChanges,
     Rewrites,
     allow_adaptation,
     allow_merged,
+    kept_upstream,
 )
 from commit_miner.trace.missing.findings import Finding
 from commit_miner.trace.missing.matching import Branch, Match, assign
@@ -69,7 +71,8 @@ class _Comparison:
         self._branch = Branch(prints)
         self._tip = Tip(sides.copy or fork.tree(sides.tip), renames, sides.layout)
         self._picker, self._novelty = Picker(self._tip), Novelty(self._tip)
-        self._repairs, self._rewrites = Repairs(), Rewrites(upstream.tree(sides.head))
+        self._head, self._kept = upstream.tree(sides.head), set[Edit]()
+        self._repairs, self._rewrites = Repairs(), Rewrites(self._head)
         self._upstream_reverts = Reverts(sides.upstream, sides.head, sides.offered)
         self._branch_reverts = Reverts(sides.fork, sides.tip, sides.own)
         self._base = upstream.tree(sides.base)
@@ -92,7 +95,8 @@ class _Comparison:
             presence = self._look_for_backport(change, is_wanted=is_wanted)
             if commit.sha in self._sides.merged:
                 presence = allow_merged(presence, change, self._last_merged)
-            self._rewrites.watch(presence, change)
+            self._kept |= kept_upstream(presence, change, self._head)
+            self._rewrites.watch(hunk for hunk in presence.hunks if hunk.edit not in self._kept)
         elif is_wanted or self._may_be_settled(change, fit, is_foreign=is_foreign):
             presence = change.presence_in(tip.tree, path_of=tip.known_path)
         if presence and presence.state == "absent" and not is_foreign:
@@ -181,7 +185,7 @@ class _Comparison:
         """Newest first, since a later commit may explain why an earlier one's lines are gone."""
         later, adapted = LaterChanges(), self._adaptations(backports)
         taken = Counter(match.sha for match in backports.values())
-        replaced = LaterBackports(one for one in self._branch.prints if one.sha in taken)
+        replaced = LaterBackports((p for p in self._branch.prints if p.sha in taken), self._kept)
         for sha, observed in reversed(self._observed.items()):
             match, presence = backports.get(sha), observed.presence
             if presence and match:
