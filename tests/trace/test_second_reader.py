@@ -134,6 +134,17 @@ def test_origin_keeps_its_own_suspects_without_a_last_answer(repo, featured, cha
     assert advised["candidates"] == alone["candidates"] and "gave no answer" in advised["notes"][-1]
 
 
+@pytest.mark.parametrize("chance", [0, 0.2, 1])
+def test_an_unknown_origin_stays_unknown_unless_the_model_is_sure(repo, chat, rows, chance):
+    repo.commit("Start", {"parser.c": OLD})
+    cause = repo.commit("Accept early data", {"early.c": "int early;\n"})
+    fix = repo.commit("Fix", {"guard.c": "int guard;\n"})
+    chat.reply = lambda _: {"topics": ["early data"], "commit_1": chance}
+    (row,) = rows("origin", repo, fix, *LLM)
+    assert (row["known"], row["introduced_by"]) == ((True, [cause]) if chance == 1 else (False, []))
+    assert len(chat.calls) == 2
+
+
 def test_origin_sends_no_word_of_a_file_that_is_not_source(repo, chat, rows):
     repo.commit("Start", {"tests/a.py": "mode = HIDDEN_NAME\n"})
     repo.commit("Grow", {"tests/a.py": "mode = HIDDEN_NAME\n" + "\n" * 30 + "size = 1\n"})

@@ -19,6 +19,7 @@ from commit_miner.trace.second_reader import SecondReader
 
 _MOST_PATTERNS = 6
 _CONTEXT = 10
+_LIKELY = 0.5
 _SUGGESTING = f"""\
 This Git commit fixes a flaw. We will search the project's history for the commit that brought the \
 flaw in. Reply with one JSON object of two lists. Their entries are plain text within one line, \
@@ -56,7 +57,7 @@ class Adviser:
         return Hints(**reply or {})
 
     def rerank(self, search: Search, ranked: Sequence[Suspect]) -> list[Suspect]:
-        """`ranked` and the long shots in a new order; `ranked` alone if there is no answer."""
+        """`ranked` and the long shots that the model backs, in a new order."""
         suspects = with_long_shots(self._repository, search, ranked, self.hints.topics)
         files = code_files(self._fix)
         clues = [changed_text(files, " -"), *chain(*self.hints)]
@@ -74,7 +75,11 @@ class Adviser:
         if all(one.chance is None for one in weighings):
             return list(ranked)
         pairs = sorted(zip(weighings, suspects, strict=True), key=lambda pair: -pair[0].score)
-        return [_weighed(suspect, weighing) for weighing, suspect in pairs]
+        # An unknown origin affects every release, and a guess must not narrow that.
+        if not ranked and pairs[0][0].score < _LIKELY:
+            return []
+        own = {suspect.commit.sha for suspect in ranked}
+        return [_weighed(s, w) for w, s in pairs if w.chance or s.commit.sha in own]
 
 
 def _weighed(suspect: Suspect, weighing: Weighing) -> Suspect:
