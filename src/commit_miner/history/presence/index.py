@@ -51,13 +51,17 @@ class LineIndex:
         entries.sort()
         self._sorted.append(entries)
 
-    def holders(self, keys: Collection[bytes]) -> Iterator[str]:
-        """A blob, once for each of the keys that it holds. Boilerplate lines are passed over."""
+    def holders(self, keys: Collection[bytes]) -> Iterator[tuple[str, int]]:
+        """Each blob with how many of the keys it holds. Boilerplate lines are passed over."""
         import numpy as np
 
         wanted = np.fromiter(map(hash, keys), np.int64, len(keys)) & ~_LOW
+        found = []
         for entries in self._sorted:
             starts, ends = entries.searchsorted(wanted), entries.searchsorted(wanted | _LOW)
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-                if 0 < end - start <= _BOILERPLATE:
-                    yield from map(self._blobs.__getitem__, (entries[start:end] & _LOW).tolist())
+            spans = zip(starts.tolist(), ends.tolist(), strict=True)
+            found += [entries[start:end] for start, end in spans if 0 < end - start <= _BOILERPLATE]
+        if not found:
+            return iter(())
+        numbers, counts = np.unique(np.concatenate(found) & _LOW, return_counts=True)
+        return zip(map(self._blobs.__getitem__, numbers.tolist()), counts.tolist(), strict=True)

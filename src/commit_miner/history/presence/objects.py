@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -37,6 +37,7 @@ class Objects(Blobs):
         self._entry = re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % id_bytes, re.S)
         self._folders: OrderedDict[str, Folder] = OrderedDict()
         self._entries = 0
+        self._last_listed: tuple[str | None, dict[str, str]] = None, {}
 
     def __enter__(self) -> Self:
         return self
@@ -64,6 +65,29 @@ class Objects(Blobs):
             self._entries += sum(map(len, self._folders[name]))
         self._folders.move_to_end(name)
         return self._folders[name]
+
+    def listing(self, root: str) -> dict[str, str]:
+        """The id of every file under a tree. Only folders that differ from the last are read."""
+        last_root, last = self._last_listed
+        found, files_seen, folders_seen = dict(last), 0, 0
+        waiting: list[tuple[str, str | None, str | None]] = [("", last_root, root)]
+        while waiting:
+            prefix, old, new = waiting.pop()
+            old_files, old_folders = self.folder(old) if old else ({}, {})
+            files, folders = self.folder(new) if new else ({}, {})
+            for name in old_files.keys() - files.keys():
+                found.pop(prefix + name, None)
+            found.update({prefix + name: blob for name, blob in files.items()})
+            waiting += [
+                (f"{prefix}{name}/", old_folders.get(name), folders.get(name))
+                for name in folders | old_folders
+                if old_folders.get(name) != folders.get(name)
+            ]
+            files_seen, folders_seen = files_seen + len(files), folders_seen + len(folders)
+            check_size(files=max(files_seen, folders_seen))
+        check_size(files=len(found))
+        self._last_listed = root, found
+        return found
 
     def _read_folder(self, name: str) -> Folder:
         (content,) = self._ask([name], _LARGEST_FOLDER)
@@ -117,15 +141,9 @@ class _Files(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self._listing)
 
+    def items(self) -> ItemsView[str, str]:
+        return self._listing.items()
+
     @cached_property
     def _listing(self) -> dict[str, str]:
-        found: dict[str, str] = {}
-        waiting, visited = [("", self._root)], 0
-        while waiting:
-            prefix, tree = waiting.pop()
-            files, folders = self._objects.folder(tree)
-            found.update({prefix + name: blob for name, blob in files.items()})
-            waiting += [(f"{prefix}{name}/", id_) for name, id_ in folders.items()]
-            visited += len(folders)
-            check_size(files=max(len(found), visited))
-        return found
+        return self._objects.listing(self._root)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import Counter, OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from heapq import nlargest
@@ -97,7 +97,7 @@ class Tree:
         parts = path.split("/")
         for start in range(len(parts)):
             if found := self._by_ending.get("/".join(parts[start:][-4:])):
-                return found if len(found) <= _MOST_NAMESAKES else []
+                return sorted(found) if len(found) <= _MOST_NAMESAKES else []
         return []
 
     def search(self, keys: Collection[bytes], like: str) -> list[tuple[str, int]]:
@@ -110,7 +110,7 @@ class Tree:
         found = (
             (hits[blob], basename(path) == name, path)
             for blob in nlargest(4 * _MOST_CANDIDATES, hits, key=lambda b: (hits[b], b))
-            for path in holders[blob][:_MOST_CANDIDATES]
+            for path in sorted(holders[blob])[:_MOST_CANDIDATES]
             if is_test or role_of(path) is not Role.TEST
         )
         return [(path, held) for held, _, path in nlargest(_MOST_CANDIDATES, found)]
@@ -123,7 +123,7 @@ class Tree:
 
     def _count(
         self, keys: Collection[bytes], like: str
-    ) -> tuple[dict[str, list[str]], Counter[str]]:
+    ) -> tuple[dict[str, list[str]], dict[str, int]]:
         language = language_of(like)
         index = self.blobs.indexes[language]
         if language not in self._holders:
@@ -133,7 +133,7 @@ class Tree:
                     holders.setdefault(blob, []).append(path)
             index.add(holders, self.blobs.read)
         holders = self._holders[language]
-        return holders, Counter(filter(holders.__contains__, index.holders(keys)))
+        return holders, {blob: held for blob, held in index.holders(keys) if blob in holders}
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:
