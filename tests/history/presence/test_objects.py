@@ -39,6 +39,17 @@ def test_the_limit_on_files_is_for_each_tree_as_a_whole(repo, monkeypatch):
         assert dict(objects.tree(first).files) == listed_by_git(repo, first)
 
 
+def test_the_limit_on_folders_is_for_each_tree_as_a_whole(repo, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_FILES", 3)
+    first = repo.commit("First", {"a/b/c/0": "x"})
+    moved = repo.commit("Moved", {"d/e/f/0": "x"}, branch="other")
+    grown = repo.commit("Grown", {"g/0": "x"}, branch="other")
+    with Objects(Repository.open(repo)) as objects:
+        assert [len(objects.tree(sha).files) for sha in (first, moved)] == [1, 1]
+        with pytest.raises(limits.TooLarge):
+            len(objects.tree(grown).files)
+
+
 def test_a_tree_that_stands_for_billions_of_files_is_refused(repo):
     repo.commit("Start", {"a": "x"})
     repo.bomb(depth=10, width=10)

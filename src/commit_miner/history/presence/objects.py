@@ -37,7 +37,8 @@ class Objects(Blobs):
         self._entry = re.compile(rb"(\d+) ([^\0]*)\0(.{%d})" % id_bytes, re.S)
         self._folders: OrderedDict[str, Folder] = OrderedDict()
         self._entries = 0
-        self._last_listed: tuple[str | None, dict[str, str]] = None, {}
+        self._last_listed: tuple[str | None, dict[str, str], int] = None, {}, 0
+        """Its root, its files and its number of folders."""
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +69,7 @@ class Objects(Blobs):
 
     def listing(self, root: str) -> dict[str, str]:
         """The id of every file under a tree. Only folders that differ from the last are read."""
-        last_root, last = self._last_listed
+        last_root, last, folder_count = self._last_listed
         found, files_seen, folders_seen = dict(last), 0, 0
         waiting: list[tuple[str, str | None, str | None]] = [("", last_root, root)]
         while waiting:
@@ -83,10 +84,11 @@ class Objects(Blobs):
                 for name in folders | old_folders
                 if old_folders.get(name) != folders.get(name)
             ]
+            folder_count += len(folders) - len(old_folders)
             files_seen, folders_seen = files_seen + len(files), folders_seen + len(folders)
             check_size(files=max(files_seen, folders_seen))
-        check_size(files=len(found))
-        self._last_listed = root, found
+        check_size(files=max(len(found), folder_count))  # Only now is all of the last tree out.
+        self._last_listed = root, found, folder_count
         return found
 
     def _read_folder(self, name: str) -> Folder:
